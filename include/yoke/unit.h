@@ -1,0 +1,39 @@
+/* What the generated file that describes a translation unit's loops has in common with all others.
+ * It is compiled with the program's own OpenMP, which the runtime reaches only through `team`. */
+#ifndef YOKE_UNIT_H
+#define YOKE_UNIT_H
+
+#include <yoke/kernel.h>
+
+int omp_get_thread_num(void);
+int omp_get_num_threads(void);
+int omp_get_max_threads(void);
+int omp_in_parallel(void);
+
+static void fork_team(void (*work)(void *context, int thread, int threads), void *context,
+                      int threads)
+{
+#pragma omp parallel num_threads(threads)
+    work(context, omp_get_thread_num(), omp_get_num_threads());
+}
+
+static const struct yoke_team team = {fork_team, omp_get_max_threads, omp_get_num_threads,
+                                      omp_in_parallel};
+
+/* Priorities below 101 are the implementation's. Loops register before the ranks start serving,
+ * at 51, and stay until the program's own destructors have run. */
+#define YOKE_UNIT(finder, loops)                                                                   \
+    YOKE_SHARED struct yoke_loop *finder(int index)                                                \
+    {                                                                                              \
+        return &(loops)[index];                                                                    \
+    }                                                                                              \
+    __attribute__((constructor(50))) static void register_loops(void)                              \
+    {                                                                                              \
+        yoke_register(YOKE_LOOP_ABI, loops, sizeof(loops) / sizeof((loops)[0]));                   \
+    }                                                                                              \
+    __attribute__((destructor(50))) static void unregister_loops(void)                             \
+    {                                                                                              \
+        yoke_unregister(loops, sizeof(loops) / sizeof((loops)[0]));                                \
+    }
+
+#endif

@@ -1,0 +1,15 @@
+/* The kernel cache on disk. A cache that is missing, damaged or read-only costs only time. */
+#ifndef YOKE_BASE_CACHE_H
+#define YOKE_BASE_CACHE_H
+
+#include <stddef.h>
+
+/* $XDG_CACHE_HOME/yoke or ~/.cache/yoke, in malloc's memory; null if there is no home. */
+char *cache_folder(void);
+
+/* An entry is found by all that shaped it: the device with its compiler and options, and the
+ * source. Returns malloc's memory, or null. */
+void *cache_load(const char *toolchain, const char *source, size_t *bytes);
+void cache_store(const char *toolchain, const char *source, const void *binary, size_t bytes);
+
+#endif

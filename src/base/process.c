@@ -1,0 +1,105 @@
+#include "base/process.h"
+
+#include "base/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NOT_STARTED = 127, SIGNALLED = 128 };
+
+void command_add(struct command *command, ...)
+{
+    va_list words;
+    va_start(words, command);
+    for (const char *word; (word = va_arg(words, const char *));)
+        PUSH(command->arena, command->words, word);
+    va_end(words);
+}
+
+void command_add_all(struct command *command, const char *const *words, int count)
+{
+    for (int i = 0; i < count; i++)
+        PUSH(command->arena, command->words, words[i]);
+}
+
+void command_add_split(struct command *command, const char *words)
+{
+    char *rest = arena_copy(command->arena, words, strlen(words));
+    for (char *word; (word = strsep(&rest, " \t"));)
+        if (*word)
+            PUSH(command->arena, command->words, word);
+}
+
+static char **argument_vector(const struct command *command)
+{
+    char **vector = NEW_ARRAY(command->arena, char *, command->words.count + 1);
+    for (int i = 0; i < command->words.count; i++)
+        vector[i] = (char *)command->words.items[i];
+    return vector;
+}
+
+pid_t command_start(const struct command *command)
+{
+    const int flags = O_WRONLY | O_CREAT | O_APPEND;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (command->output)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command->output, flags, 0666);
+    if (command->errors)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, command->errors, flags, 0666);
+
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    if (command->blocked_signal)
+        sigaddset(&blocked, command->blocked_signal);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    pid_t process;
+    const char *program = command->words.items[0];
+    int error =
+        posix_spawnp(&process, program, &actions, &attributes, argument_vector(command), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        say("cannot run '%s': %s", program, strerror(error));
+    return error ? -1 : process;
+}
+
+int process_wait(pid_t process)
+{
+    int status = 0;
+    if (process < 0)
+        return NOT_STARTED;
+    while (waitpid(process, &status, 0) < 0)
+        if (errno != EINTR)
+            return NOT_STARTED;
+    return WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int command_run(const struct command *command)
+{
+    return process_wait(command_start(command));
+}
+
+int command_replace_process(const struct command *command)
+{
+    execvp(command->words.items[0], argument_vector(command));
+    say("cannot run '%s': %s", command->words.items[0], strerror(errno));
+    return NOT_STARTED;
+}
+
+const char *installation_root(struct arena *arena)
+{
+    char *path = arena_allocate(arena, PATH_MAX);
+    return readlink("/proc/self/exe", path, PATH_MAX - 1) < 0 ? "." : dirname(dirname(path));
+}

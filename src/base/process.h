@@ -1,0 +1,32 @@
+/* Runs other programs, from a list of words and never through a shell. */
+#ifndef YOKE_BASE_PROCESS_H
+#define YOKE_BASE_PROCESS_H
+
+#include "base/arena.h"
+
+#include <sys/types.h>
+
+struct command {
+    struct arena *arena;
+    LIST(const char *) words;
+    const char *output, *errors; /* files for its standard output and error; null inherits ours */
+    int blocked_signal;          /* one that it will not see, or 0 */
+};
+
+/* Takes a list of words that ends in null. */
+void command_add(struct command *command, ...) __attribute__((sentinel));
+void command_add_all(struct command *command, const char *const *words, int count);
+void command_add_split(struct command *command, const char *words); /* at spaces */
+
+/* Returns -1, having said why, if it cannot start. */
+pid_t command_start(const struct command *command);
+
+/* These return a status as a shell would: 127 if it never started, 128 + N after signal N. */
+int process_wait(pid_t process);
+int command_run(const struct command *command);
+int command_replace_process(const struct command *command);
+
+/* Where yoke is installed or built: the parent of the folder that holds this executable. */
+const char *installation_root(struct arena *arena);
+
+#endif

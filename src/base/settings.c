@@ -1,0 +1,213 @@
+#include "base/settings.h"
+
+#include "base/common.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+const char *const GPU_KINDS[GPU_KIND_COUNT] = {"cuda", "opencl"};
+const char *const ISA_NAMES[YOKE_ISA_COUNT] = {"scalar", "sse2", "avx2", "avx512", "neon", "wide"};
+
+enum { LONGEST_NAME = 64 };
+
+static int find_word(const char *word, const char *const *words, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strcasecmp(word, words[i]) == 0)
+            return i;
+    return -1;
+}
+
+static bool read_number(const char *text, uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static bool read_device(struct settings *settings, char *item)
+{
+    const char *name = strsep(&item, ":");
+    uint64_t index = 0;
+    if (item && (!read_number(item, &index) || index > INT_MAX))
+        return false;
+    if (strcasecmp(name, "cpu") == 0) {
+        settings->use_cpu = true;
+        return index == 0;
+    }
+    int kind = find_word(name, GPU_KINDS, GPU_KIND_COUNT);
+    if (kind < 0 || settings->named_count == MAX_NAMED_DEVICES)
+        return false;
+    settings->named[settings->named_count++] =
+        (struct named_device){kind, item ? (int)index : EVERY_DEVICE};
+    return true;
+}
+
+static bool read_devices(struct settings *settings, char *value)
+{
+    settings->devices_named = true;
+    settings->use_cpu = false;
+    for (char *item; (item = strsep(&value, ",; \t"));)
+        if (*item && !read_device(settings, item))
+            return false;
+    return settings->use_cpu || settings->named_count;
+}
+
+static bool read_require(struct settings *settings, char *value)
+{
+    settings->require_gpu = true;
+    return strcasecmp(value, "gpu") == 0;
+}
+
+static bool read_schedule(struct settings *settings, char *value)
+{
+    static const char *const NAMES[] = {"lps", "static", "dynamic", "guided"};
+    int kind = find_word(value, NAMES, COUNT(NAMES));
+    settings->schedule = (enum schedule_kind)MAX(kind, 0);
+    return kind >= 0;
+}
+
+static bool read_split(struct settings *settings, char *value)
+{
+    settings->force_split = true;
+    settings->split_seed = (uint64_t)time(NULL) ^ (uint64_t)getpid() << 32;
+    return strcasecmp(strsep(&value, ":"), "force") == 0 &&
+           (!value || read_number(value, &settings->split_seed));
+}
+
+static bool read_isa(struct settings *settings, char *value)
+{
+    int isa = find_word(value, ISA_NAMES, YOKE_ISA_WIDE);
+    settings->isa_cap = (enum yoke_isa)MAX(isa, 0);
+    return isa >= 0;
+}
+
+static bool read_switch(bool *setting, const char *value)
+{
+    *setting = same_text(value, "1");
+    return *setting || same_text(value, "0");
+}
+
+static bool read_cluster(struct settings *settings, char *value)
+{
+    return read_switch(&settings->cluster, value);
+}
+
+static bool read_summary(struct settings *settings, char *value)
+{
+    return read_switch(&settings->summary, value);
+}
+
+/* Made absolute, because the program may change its folder before yoke uses the path. */
+static bool read_path(char path[PATH_MAX], const char *value)
+{
+    char folder[PATH_MAX];
+    if (*value == '/' || !getcwd(folder, sizeof folder))
+        return snprintf(path, PATH_MAX, "%s", value) < PATH_MAX;
+    return snprintf(path, PATH_MAX, "%s/%s", folder, value) < PATH_MAX;
+}
+
+static bool read_report(struct settings *settings, char *value)
+{
+    return read_path(settings->report, value);
+}
+
+static bool read_plugins(struct settings *settings, char *value)
+{
+    return read_path(settings->plugin_folder, value);
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(struct settings *settings, char *value); /* null if the runtime ignores it */
+    const char *expected;
+} TABLE[] = {
+    {"YOKE_DEVICES", read_devices,
+     "a list of cpu, cuda and opencl, such as 'cpu,cuda' or 'opencl:1'"},
+    {"YOKE_REQUIRE", read_require, "'gpu'"},
+    {"YOKE_SCHEDULE", read_schedule, "lps, static, dynamic or guided"},
+    {"YOKE_SPLIT", read_split, "'force' or 'force:SEED', where SEED is a whole number"},
+    {"YOKE_ISA", read_isa, "scalar, sse2, avx2, avx512 or neon"},
+    {"YOKE_CLUSTER", read_cluster, "0 or 1"},
+    {"YOKE_SUMMARY", read_summary, "0 or 1"},
+    {"YOKE_REPORT", read_report, "a shorter path"},
+    {"YOKE_PLUGINS", read_plugins, "a shorter path"},
+    {"YOKE_CC", NULL, NULL},
+};
+
+static int find_setting(const char *variable)
+{
+    for (int i = 0; i < COUNT(TABLE); i++)
+        if (starts_with(variable, TABLE[i].name) && variable[strlen(TABLE[i].name)] == '=')
+            return i;
+    return -1;
+}
+
+/* Blanks at either end come from scripts saved with CRLF, and from careless quoting. */
+static bool trim_into(char trimmed[PATH_MAX], const char *value)
+{
+    value += strspn(value, " \t");
+    size_t length = strlen(value);
+    while (length && isspace((unsigned char)value[length - 1]))
+        length--;
+    return snprintf(trimmed, PATH_MAX, "%.*s", (int)length, value) < PATH_MAX;
+}
+
+bool settings_read(struct settings *settings, char *const *environment, struct yoke_status *status)
+{
+    *settings = (struct settings){.use_cpu = true, .cluster = true, .isa_cap = YOKE_ISA_COUNT};
+    for (; environment && *environment; environment++) {
+        int i = find_setting(*environment);
+        if (i < 0 || !TABLE[i].read)
+            continue;
+        const char *value = strchr(*environment, '=') + 1;
+        char trimmed[PATH_MAX];
+        if (!trim_into(trimmed, value) || (*trimmed && !TABLE[i].read(settings, trimmed)))
+            return status_fail(status, "%s cannot be '%.100s'; use %s", TABLE[i].name, value,
+                               TABLE[i].expected);
+    }
+    return true;
+}
+
+static int edit_distance(const char *a, int a_length, const char *b)
+{
+    int row[LONGEST_NAME + 1] = {0};
+    for (int i = 0; i <= a_length; i++)
+        row[i] = i;
+    for (; *b; b++) {
+        int diagonal = row[0]++;
+        for (int i = 1; i <= a_length; i++) {
+            int replace = diagonal + (toupper((unsigned char)a[i - 1]) != *b);
+            diagonal = row[i];
+            row[i] = MIN(replace, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[a_length];
+}
+
+void settings_warn_of_strangers(char *const *environment)
+{
+    for (; environment && *environment; environment++) {
+        if (!starts_with(*environment, "YOKE_") || find_setting(*environment) >= 0)
+            continue;
+        int length = (int)MIN(strcspn(*environment, "="), (size_t)LONGEST_NAME), least = 3;
+        const char *nearest = NULL;
+        for (int i = 0; i < COUNT(TABLE); i++) {
+            int distance = edit_distance(*environment, length, TABLE[i].name);
+            if (distance < least) {
+                least = distance;
+                nearest = TABLE[i].name;
+            }
+        }
+        if (nearest)
+            say("%.*s is not a setting; did you mean %s?", length, *environment, nearest);
+        else
+            say("%.*s is not a setting", length, *environment);
+    }
+}

@@ -1,0 +1,17 @@
+/* Failures, and yoke's messages on standard error. */
+#ifndef YOKE_BASE_STATUS_H
+#define YOKE_BASE_STATUS_H
+
+#include <stdbool.h>
+#include <yoke/status.h>
+
+enum { EXIT_MISUSE = 2 };
+
+/* Fills `status` and returns false. */
+bool status_fail(struct yoke_status *status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* One line, after "yoke: ". It bypasses the program's `stderr`, whose state is not ours. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
