@@ -1,0 +1,99 @@
+#include "compiler/analysis/closed.h"
+
+enum { LARGEST_DEFINITION = 160 };
+
+/* `known` has a closed form, or null, for each variable. */
+
+static struct expr *close_node(struct kernel *kernel, struct expr **known, struct expr *expr)
+{
+    struct expr *operands[3] = {0};
+    bool opaque = type_is_float(expr->type) || expr->op == OP_LOAD;
+    for (int i = 0; i < expr->operand_count; i++) {
+        operands[i] = expr->operands[i]->closed;
+        opaque |= type_is_float(operands[i]->type);
+    }
+    if (expr->op == OP_VARIABLE && expr->variable->kind == VARIABLE_LOCAL && !opaque)
+        return known[expr->variable->id] ? known[expr->variable->id] : ir_any(kernel, expr->type);
+    if (opaque)
+        return ir_any(kernel, expr->type);
+    if (expr->op == OP_SHIFT_LEFT) { /* as a product it is linear in its left side */
+        struct expr *factor =
+            ir_binary(kernel, OP_SHIFT_LEFT, ir_integer(kernel, expr->type, 1), operands[1]);
+        return ir_binary(kernel, OP_MULTIPLY, operands[0], factor);
+    }
+    return ir_rebuild(kernel, expr, operands);
+}
+
+static struct expr *annotate(struct kernel *kernel, struct expr **known, const struct expr *expr)
+{
+    struct expr *operands[3] = {0};
+    for (int i = 0; i < expr->operand_count; i++)
+        operands[i] = annotate(kernel, known, expr->operands[i]);
+    struct expr *copy = ir_rebuild(kernel, expr, operands);
+    copy->closed = close_node(kernel, known, copy);
+    return copy;
+}
+
+static struct expr *if_small(struct expr *definition)
+{
+    return definition->size <= LARGEST_DEFINITION ? definition : NULL;
+}
+
+static void forget_assigned(struct kernel *kernel, struct expr **known, const struct stmt *list)
+{
+    struct variable_set assigned = assigned_in(list);
+    for (int i = 0; i < kernel->variables.count; i++)
+        if (set_has(&assigned, kernel->variables.items[i]))
+            known[i] = NULL;
+}
+
+static void walk(struct kernel *kernel, struct expr **known, struct stmt *list);
+
+static void walk_branches(struct kernel *kernel, struct expr **known, struct stmt *choice)
+{
+    struct expr **other = NEW_ARRAY(kernel->arena, struct expr *, kernel->variables.count);
+    for (int i = 0; i < kernel->variables.count; i++)
+        other[i] = known[i];
+    walk(kernel, known, choice->body);
+    walk(kernel, other, choice->other);
+    for (int i = 0; i < kernel->variables.count; i++) {
+        if (known[i] == other[i])
+            continue;
+        enum type type = kernel->variables.items[i]->type;
+        struct expr *either =
+            ir_select(kernel, choice->value->closed, known[i] ? known[i] : ir_any(kernel, type),
+                      other[i] ? other[i] : ir_any(kernel, type));
+
+        /* Kernels may evaluate a stable form, which would lift a division out of its guard. */
+        if (either->op == OP_SELECT && expr_may_trap(either))
+            either->stable = false;
+        known[i] = if_small(either);
+    }
+}
+
+static void walk(struct kernel *kernel, struct expr **known, struct stmt *list)
+{
+    for (struct stmt *stmt = list; stmt; stmt = stmt->next) {
+        struct expr *first = stmt->first ? annotate(kernel, known, stmt->first) : NULL;
+        if (stmt_is_loop(stmt))
+            forget_assigned(kernel, known, stmt->body);
+        for (int i = 0; i < COUNT(stmt->exprs); i++)
+            if (stmt->exprs[i])
+                stmt->exprs[i] = annotate(kernel, known, stmt->exprs[i]);
+        stmt->first = first;
+
+        if (stmt->kind == STMT_ASSIGN) {
+            known[stmt->variable->id] = if_small(stmt->value->closed);
+        } else if (stmt->kind == STMT_IF) {
+            walk_branches(kernel, known, stmt);
+        } else if (stmt_is_loop(stmt)) {
+            walk(kernel, known, stmt->body);
+            forget_assigned(kernel, known, stmt->body);
+        }
+    }
+}
+
+void find_closed_forms(struct kernel *kernel)
+{
+    walk(kernel, NEW_ARRAY(kernel->arena, struct expr *, kernel->variables.count), kernel->body);
+}

@@ -1,0 +1,155 @@
+#include "compiler/analysis/cost.h"
+
+#include "compiler/analysis/liveness.h"
+#include "compiler/ir/math.h"
+
+enum { VECTOR_BYTES = 32, CACHE_LINE_BYTES = 64, UNKNOWN_TRIPS = 64 };
+
+/* A chain of floating-point operations idles the processor for about this many instructions. */
+static const double CHAIN_COST = 10, MISS_COST = 4, DIVERGENCE_FACTOR = 1.3;
+
+/* A vector's cost is `fixed + lanes * per_lane`. With no variance, all is scalar and fixed. */
+struct meter {
+    const struct variance *variance;
+    double fixed, per_lane;
+    int widest_bytes;
+};
+
+bool jumps_with(const struct kernel *kernel, struct expr *offset, const struct variable *counter)
+{
+    struct polynomial polynomial = polynomial_of(kernel, offset), stride;
+    if (!polynomial_stride(&polynomial, counter, &stride))
+        return true;
+    int64_t bytes = stride.count ? stride.monomials[0].coefficient : 0;
+    return stride.count > 1 || (stride.count && stride.monomials[0].count) ||
+           bytes >= CACHE_LINE_BYTES || bytes <= -CACHE_LINE_BYTES;
+}
+
+static double trips_of(const struct stmt *loop)
+{
+    return loop->trips ? (double)MIN(loop->trips, 4L * UNKNOWN_TRIPS) : UNKNOWN_TRIPS;
+}
+
+static void measure_expr(struct meter *meter, struct expr *expr, double times);
+
+static void measure_access(struct meter *meter, struct expr *offset, enum type type, double times)
+{
+    const struct variance *variance = meter->variance;
+    if (!variance) {
+        if (!offset->stable)
+            measure_expr(meter, offset, times / 2);
+        meter->fixed += times;
+        return;
+    }
+    struct polynomial polynomial = polynomial_of(variance->kernel, offset);
+    for (int m = 0; m < polynomial.count; m++)
+        for (int f = 0; f < polynomial.monomials[m].count; f++)
+            if (polynomial.monomials[m].factors[f]->variable != variance->loop->variable)
+                measure_expr(meter, polynomial.monomials[m].factors[f], times);
+    if (pattern_of(variance, offset, type) == PATTERN_SCATTERED)
+        meter->per_lane += 1.5 * times;
+    else
+        meter->fixed += times;
+}
+
+static void measure_expr(struct meter *meter, struct expr *expr, double times)
+{
+    bool in_lanes = meter->variance && (expr_varies(meter->variance, expr) & BY_LANE);
+    if (in_lanes && expr->type != TYPE_TRUTH)
+        meter->widest_bytes = MAX(meter->widest_bytes, type_bytes(expr->type));
+    if (expr->op == OP_LOAD) {
+        measure_access(meter, expr->operands[0], expr->type, times);
+        return;
+    }
+    for (int i = 0; i < expr->operand_count; i++)
+        measure_expr(meter, expr->operands[i], times);
+
+    double cost = expr->op == OP_DIVIDE || expr->op == OP_REMAINDER ? 10 : expr->operand_count > 0;
+    bool lane_by_lane = expr_divides_unsafely(expr);
+    if (expr->op == OP_CALL) {
+        const char *name = expr->function->name;
+        bool simple = is_one_of(name, "fabs fmin fmax copysign") || expr->function->round_mode;
+        cost = simple ? 2 : same_text(name, "sqrt") ? 12 : 40;
+        lane_by_lane = cost > 12 && !expr->function->mvec_glibc;
+    }
+    if (expr->op == OP_MULTIPLY && in_lanes && type_bytes(expr->type) == 8 &&
+        !type_is_float(expr->type))
+        cost = 7; /* before AVX-512 it is built from 32-bit products */
+    *(in_lanes && lane_by_lane ? &meter->per_lane : &meter->fixed) += cost * times;
+}
+
+static void measure_own(struct meter *meter, const struct stmt *stmt, double times)
+{
+    if (stmt->kind == STMT_STORE)
+        measure_access(meter, stmt->offset, stmt->value->type, times);
+    if (stmt->value)
+        measure_expr(meter, stmt->value, times);
+    if (stmt->kind == STMT_FOR && meter->variance) {
+        measure_expr(meter, stmt->first, 0);
+        measure_expr(meter, stmt->step, 0);
+    }
+    if (meter->variance && stmt->variable && stmt->variable->type != TYPE_TRUTH &&
+        variable_varies(meter->variance, stmt->variable))
+        meter->widest_bytes = MAX(meter->widest_bytes, type_bytes(stmt->variable->type));
+    if (meter->variance && stmt->kind == STMT_STORE)
+        meter->widest_bytes = MAX(meter->widest_bytes, type_bytes(stmt->value->type));
+}
+
+static int count_misses(const struct kernel *kernel, const struct stmt *loop)
+{
+    if (loop->kind != STMT_FOR || list_has_loop(loop->body))
+        return 0;
+    access_list all = all_accesses((struct kernel *)kernel, loop->body);
+    int misses = 0;
+    for (int i = 0; i < all.count; i++)
+        misses += jumps_with(kernel, all.items[i].offset, loop->variable);
+    return misses;
+}
+
+static void measure_list(struct meter *meter, const struct stmt *list, double times)
+{
+    for (; list; list = list->next) {
+        double inner = stmt_is_loop(list) ? times * trips_of(list) : times;
+        if (stmt_diverges(meter->variance, list)) {
+            inner *= stmt_is_loop(list) ? DIVERGENCE_FACTOR : 1;
+            meter->fixed += 2 * inner;
+        }
+        meter->fixed += MISS_COST * inner * count_misses(meter->variance->kernel, list);
+        measure_own(meter, list, inner);
+        measure_list(meter, list->body, inner);
+        measure_list(meter, list->other, inner);
+    }
+}
+
+double vector_cost(const struct variance *variance, int *widest_bytes)
+{
+    const struct stmt *loop = variance->loop;
+    struct meter meter = {.variance = variance, .fixed = 1, .widest_bytes = 4};
+    measure_list(&meter, loop->body, 1);
+    meter.per_lane += MISS_COST * count_misses(variance->kernel, loop);
+    *widest_bytes = meter.widest_bytes;
+    int lanes = VECTOR_BYTES / meter.widest_bytes;
+    if (loop->trips && loop->trips < lanes)
+        return 1e300;
+    return trips_of(loop) * (meter.fixed / lanes + meter.per_lane);
+}
+
+static bool has_chain(struct kernel *kernel, const struct stmt *loop)
+{
+    struct variable_set assigned = assigned_in(loop->body);
+    for (int i = 0; i < kernel->variables.count; i++)
+        if (type_is_float(kernel->variables.items[i]->type) &&
+            loop_carries(loop, &assigned, kernel->variables.items[i]))
+            return true;
+    return false;
+}
+
+double scalar_cost(struct kernel *kernel, const struct stmt *stmt, double body, double other)
+{
+    struct meter meter = {0};
+    measure_own(&meter, stmt, 1);
+    if (!stmt_is_loop(stmt)) /* an IF takes one side, and may be mispredicted */
+        return meter.fixed + (stmt->kind == STMT_IF ? 2 + 0.6 * (body + other) : 0);
+    double pass = meter.fixed + body + 1 + MISS_COST * count_misses(kernel, stmt);
+    return trips_of(stmt) * (has_chain(kernel, stmt) ? MAX(pass, CHAIN_COST) : pass);
+}

@@ -1,0 +1,170 @@
+#include "compiler/analysis/layout.h"
+
+#include "compiler/analysis/cost.h"
+#include "compiler/analysis/dependence.h"
+#include "compiler/analysis/liveness.h"
+#include "compiler/analysis/reduction.h"
+
+enum { TILE_ROWS = 4 };
+
+/* Returns false if the loop carries anything but sums whose order does not matter. */
+static bool find_sums(struct kernel *kernel, struct stmt *loop, struct lanes *lanes)
+{
+    struct variable_set assigned = assigned_in(loop->body);
+    for (int i = 0; i < kernel->variables.count; i++) {
+        struct variable *variable = kernel->variables.items[i];
+        if (!loop_carries(loop, &assigned, variable))
+            continue;
+        enum reduction reduction = variable->reduction;
+        if (reduction == REDUCE_NONE && variable->type != TYPE_TRUTH &&
+            (!type_is_float(variable->type) || variable->reorderable || kernel->fast_math))
+            reduction = reduction_in(loop->body, variable);
+        if (reduction == REDUCE_NONE)
+            return false;
+        PUSH(kernel->arena, lanes->sums, {variable, reduction});
+    }
+    return true;
+}
+
+static bool is_parallel(struct kernel *kernel, struct stmt *loop, struct lanes *lanes)
+{
+    return loop->kind == STMT_FOR && loop->body && !list_breaks(loop->body) &&
+           (!loop->value ||
+            (loop->step->op == OP_CONSTANT && !expr_has_op(loop->value, OP_LOAD))) &&
+           find_sums(kernel, loop, lanes) && !predict_dependence(kernel, loop);
+}
+
+static void clear_lanes(struct kernel *kernel, struct stmt *list)
+{
+    stmt_list all = all_stmts(kernel, list);
+    for (int i = 0; i < all.count; i++)
+        all.items[i]->lanes = NULL;
+}
+
+/* cc packs bytes and shorts closer than lanes of one width can, so such a loop is left to it. */
+static bool suits_cc(struct kernel *kernel, const struct variance *variance)
+{
+    access_list all = all_accesses(kernel, variance->loop->body);
+    bool narrow = false;
+    for (int i = 0; i < all.count; i++) {
+        enum pattern pattern = pattern_of(variance, all.items[i].offset, all.items[i].type);
+        if (pattern == PATTERN_SCATTERED && !all.items[i].offset->stable)
+            return false;
+        narrow |= pattern != PATTERN_UNIFORM && type_bytes(all.items[i].type) < 4;
+    }
+    expr_list exprs = all_exprs(kernel, variance->loop->body);
+    for (int i = 0; i < exprs.count; i++)
+        narrow &= !type_is_float(exprs.items[i]->type);
+    return narrow && !variance->diverges && !list_has_loop(variance->loop->body);
+}
+
+/* Independent vectors hide the latency of a chain: a sum, or whatever an inner loop carries. */
+static int vectors_for(struct kernel *kernel, const struct stmt *loop, const struct lanes *lanes)
+{
+    int size = all_exprs(kernel, loop->body).count;
+    if (list_has_loop(loop->body))
+        return size > 600 ? 1 : 2;
+    if (size > 60)
+        return 1;
+    return lanes->sums.count == 1 && size < 30 ? 4 : 2;
+}
+
+static double choose_in_list(struct kernel *kernel, struct stmt *list);
+
+/* Returns the cost of the best way to run the statement. */
+static double choose(struct kernel *kernel, struct stmt *stmt)
+{
+    double scalar = scalar_cost(kernel, stmt, choose_in_list(kernel, stmt->body),
+                                choose_in_list(kernel, stmt->other));
+    struct lanes lanes = {.rows = 1};
+    if (!is_parallel(kernel, stmt, &lanes) || stmt->step->op != OP_CONSTANT)
+        return scalar;
+    struct variance variance = variance_of(kernel, stmt, NULL, &lanes);
+    double vector = vector_cost(&variance, &lanes.widest_bytes);
+    if (suits_cc(kernel, &variance))
+        return MIN(vector, scalar);
+    if (vector >= scalar)
+        return scalar;
+    clear_lanes(kernel, stmt->body);
+    lanes.vectors = vectors_for(kernel, stmt, &lanes);
+    stmt->lanes = NEW(kernel->arena, struct lanes);
+    *stmt->lanes = lanes;
+    return vector;
+}
+
+static double choose_in_list(struct kernel *kernel, struct stmt *list)
+{
+    double cost = 0;
+    for (; list; list = list->next)
+        cost += choose(kernel, list);
+    return cost;
+}
+
+/* A tile pays when an inner loop loads vectors that all its rows can share. */
+static bool rows_share_loads(struct kernel *kernel, const struct variance *variance)
+{
+    stmt_list stmts = all_stmts(kernel, variance->loop->body);
+    for (int s = 0; s < stmts.count; s++) {
+        access_list all =
+            all_accesses(kernel, stmt_is_loop(stmts.items[s]) ? stmts.items[s]->body : NULL);
+        for (int i = 0; i < all.count; i++)
+            if (!all.items[i].writes && expr_varies(variance, all.items[i].offset) == BY_LANE)
+                return true;
+    }
+    return false;
+}
+
+static void try_tile(struct kernel *kernel, struct stmt *rows)
+{
+    struct stmt *loop = rows->body;
+    if (!loop || loop->next || !loop->lanes || !is_parallel(kernel, rows, &(struct lanes){0}) ||
+        expr_uses(loop->first, rows->variable) || expr_may_trap(loop->first) ||
+        (loop->value && (expr_uses(loop->value, rows->variable) || expr_may_trap(loop->value))) ||
+        all_exprs(kernel, loop->body).count > 200)
+        return;
+    struct variance variance = variance_of(kernel, loop, rows, loop->lanes);
+    if (variance.diverges || !rows_share_loads(kernel, &variance))
+        return;
+    rows->in_tile = true;
+    loop->lanes->rows = TILE_ROWS;
+}
+
+/* A perfectly nested loop with the same bounds everywhere is as good as one more dimension. */
+static void choose_grid(struct kernel *kernel)
+{
+    struct variable_set counters = assigned_in(kernel->body);
+    for (struct stmt *loop = kernel->body; loop && !loop->next; loop = loop->body) {
+        struct lanes lanes = {0};
+        if (loop->dimension < 0 &&
+            (!is_parallel(kernel, loop, &lanes) || !loop->value->stable || !loop->first->stable ||
+             expr_uses_any(loop->first, &counters) || expr_uses_any(for_limit(loop), &counters)))
+            return;
+        loop->in_grid = true;
+    }
+}
+
+void choose_layout(struct kernel *kernel)
+{
+    choose_in_list(kernel, kernel->body);
+    stmt_list all = all_stmts(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        try_tile(kernel, all.items[i]);
+    choose_grid(kernel);
+}
+
+const struct stmt *fastest_in_grid(struct kernel *kernel)
+{
+    access_list all = all_accesses(kernel, kernel->body);
+    const struct stmt *fastest = NULL;
+    int least = INT32_MAX;
+    for (const struct stmt *loop = kernel->body; loop && loop->in_grid; loop = loop->body) {
+        int scattered = 0;
+        for (int i = 0; i < all.count; i++)
+            scattered += jumps_with(kernel, all.items[i].offset, loop->variable);
+        if (scattered <= least) {
+            least = scattered;
+            fastest = loop;
+        }
+    }
+    return fastest;
+}

@@ -1,0 +1,28 @@
+/* Builds the tables of <yoke/shape.h> from a kernel whose closed forms are known. */
+#ifndef YOKE_ANALYSIS_SHAPE_H
+#define YOKE_ANALYSIS_SHAPE_H
+
+#include "compiler/ir/query.h"
+
+struct shape_scope {
+    struct yoke_scope scope;
+    const struct stmt *loop; /* layout adds flags to it later; null for a guard */
+};
+
+struct shape {
+    LIST(struct yoke_term) terms;
+    LIST(struct shape_scope) scopes;
+    LIST(struct yoke_access) accesses;
+
+    /* The host's expression for each argument after the arrays, and its type. */
+    LIST(struct variable *) scalars;
+
+    bool uneven;                   /* iterations differ in cost */
+    const struct array *unbounded; /* one whose accesses have no bound that a launch can work out */
+    bool too_large;
+};
+
+/* Also gives each argument its slot. */
+struct shape *shape_of(struct kernel *kernel);
+
+#endif

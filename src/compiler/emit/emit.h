@@ -1,0 +1,35 @@
+/* The sources that one C file turns into. */
+#ifndef YOKE_EMIT_EMIT_H
+#define YOKE_EMIT_EMIT_H
+
+#include "compiler/emit/writer.h"
+#include "compiler/ir/site.h"
+
+/* One translation unit's lifted loops. */
+struct unit {
+    struct arena *arena;
+    site_list sites;
+    uint64_t hash; /* of its text and flags; it makes the unit's symbols its own */
+    bool isas[YOKE_ISA_COUNT];
+    int glibc; /* N of glibc 2.N; 0 for another libc */
+};
+
+/* splice.c: the user's preprocessed text, with calls in place of the loops. `call_header` is the
+ * text of <yoke/call.h>. */
+const char *emit_host(const struct unit *unit, const char *text, size_t length,
+                      const char *call_header);
+
+/* cpu.c: every loop's kernel for one instruction set. */
+const char *emit_cpu(const struct unit *unit, enum yoke_isa isa);
+const char *cpu_kernel_name(const struct unit *unit, int index, enum yoke_isa isa);
+struct yoke_cpu_kernel cpu_kernel_grain(const struct site *site, enum yoke_isa isa);
+bool leaves_loops_to_cc(const struct unit *unit); /* so cc should vectorise too */
+
+/* gpu.c */
+const char *emit_gpu(const struct site *site, enum yoke_language language);
+unsigned arithmetic_needs(struct kernel *kernel);
+
+/* table.c: the descriptors of <yoke/loop.h>, and their registration. */
+const char *emit_tables(const struct unit *unit);
+
+#endif

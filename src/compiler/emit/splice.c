@@ -1,0 +1,205 @@
+/* Puts calls into the user's preprocessed text. Each loop's own text stays, to run whenever the
+ * launch declines. What is added is C89, and line markers keep the user's numbering. */
+#include "compiler/analysis/shape.h"
+#include "compiler/emit/emit.h"
+#include "compiler/emit/scalar.h"
+
+struct splicer {
+    struct writer out;
+    const struct unit *unit;
+    const char *text;
+    size_t copied;
+};
+
+static void copy_to(struct splicer *splicer, size_t offset)
+{
+    struct writer *out = &splicer->out;
+    PUSH(out->arena, out->lines,
+         arena_copy(out->arena, splicer->text + splicer->copied, offset - splicer->copied));
+    PUSH(out->arena, out->lines, "\n");
+    splicer->copied = offset;
+}
+
+static void resume_at(struct splicer *splicer, struct spot spot)
+{
+    put(&splicer->out, "%s", spot.marker);
+    splicer->copied = spot.offset;
+}
+
+/* A step is taken in the counter's width, where adding the largest unsigned value steps down. */
+static void declare_bounds(struct writer *out, const struct header *header, int d)
+{
+    const char *type = type_c_name(header->type), *sign = header->descends ? "-" : "";
+    put(out, "%s yoke_first%d = (%s), yoke_limit%d = (%s);", type, d, header->first, d,
+        header->limit);
+    put(out, "long yoke_step%d = %s(long)(%s)(%s);", d, header->step_is_negated ? "-" : "",
+        type_bytes(header->type) == 8 ? "long" : "int", header->step);
+    put(out, "long yoke_count%d = yoke_first%d %s%s yoke_limit%d && %syoke_step%d > 0", d, d,
+        header->descends ? ">" : "<", header->inclusive ? "=" : "", d, sign, d);
+    put(out,
+        "    ? (long)((%s((unsigned long)yoke_limit%d - (unsigned long)yoke_first%d)%s) / "
+        "(unsigned long)%syoke_step%d + 1) : 0;",
+        sign, d, d, header->inclusive ? "" : " - 1", sign, d);
+    put(out,
+        "%s yoke_last%d = (%s)((unsigned long)yoke_first%d + (unsigned long)(yoke_count%d - 1) * "
+        "(unsigned long)yoke_step%d);",
+        type, d, type, d, d, d);
+}
+
+static void open_call(struct splicer *splicer, const struct site *site, int index)
+{
+    struct writer *out = &splicer->out;
+    const struct kernel *kernel = site->kernel;
+    put(out, "{");
+    for (int d = 0; d < kernel->dimensions; d++)
+        declare_bounds(out, &site->headers[d], d);
+    for (int i = 0; i < site->results.count; i++)
+        put(out, "%s yoke_result%d;", type_c_name(site->results.items[i].type), i);
+    put(out, "union yoke_value yoke_arguments[%d], yoke_sums[%d];",
+        kernel->arrays.count + site->shape->scalars.count + 1, kernel->sums.count + 1);
+    put(out, "struct yoke_call yoke_call;");
+    if (site->in_team)
+        put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
+    put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
+    put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
+    for (int d = 0; d < kernel->dimensions; d++)
+        put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
+}
+
+static void pass_value(struct writer *out, const char *slot, const struct variable *variable)
+{
+    if (variable->type == TYPE_F32)
+        put(out, "%s.integer = 0;", slot);
+    put(out, "%s.%s = (%s)(%s);", slot, value_member(variable->type),
+        type_is_float(variable->type) ? type_c_name(variable->type) : "long", variable->source);
+}
+
+static void pass_arguments(struct writer *out, const struct site *site)
+{
+    const struct kernel *kernel = site->kernel;
+    for (int i = 0; i < kernel->arrays.count; i++)
+        put(out, "yoke_arguments[%d].pointer = (void *)(%s);", i, kernel->arrays.items[i]->source);
+    for (int i = 0; i < site->shape->scalars.count; i++)
+        pass_value(out, TEXT(out, "yoke_arguments[%d]", site->shape->scalars.items[i]->slot),
+                   site->shape->scalars.items[i]);
+    for (int i = 0; i < kernel->sums.count; i++)
+        pass_value(out, TEXT(out, "yoke_sums[%d]", i), kernel->sums.items[i]);
+}
+
+/* `if_last` guards what only the last iteration yields. */
+static void take_results(struct writer *out, const struct site *site, const char *if_last)
+{
+    const struct kernel *kernel = site->kernel;
+    for (int i = 0; i < kernel->sums.count; i++) {
+        const struct variable *sum = kernel->sums.items[i];
+        put(out, "%s = (%s)yoke_sums[%d].%s;", sum->source, type_c_name(sum->type), i,
+            value_member(sum->type));
+    }
+    for (int i = 0; i < site->results.count; i++)
+        put(out, "%s%s = yoke_result%d;", if_last, site->results.items[i].name, i);
+}
+
+static void finish_counters(struct writer *out, const struct site *site)
+{
+    for (int d = 0; d < site->kernel->dimensions; d++)
+        if (site->headers[d].lastprivate)
+            put(out, "%s = (%s)((unsigned long)yoke_last%d + (unsigned long)yoke_step%d);",
+                site->headers[d].counter, type_c_name(site->headers[d].type), d, d);
+}
+
+static void splice_launch(struct splicer *splicer, const struct site *site)
+{
+    struct writer *out = &splicer->out;
+    pass_arguments(out, site);
+    const char *threads = site->threads ? site->threads : "0";
+    put(out, "if (yoke_launch(&yoke_call, (%s) ? (%s) : 1)) {",
+        site->condition ? site->condition : "1", threads);
+    take_results(out, site, "");
+    finish_counters(out, site);
+    put(out, "} else");
+    resume_at(splicer, site->directive);
+    if (site->region) {
+        put(out, "#pragma omp parallel for%s", site->region_clauses);
+        resume_at(splicer, site->after_directive);
+    }
+    copy_to(splicer, site->end.offset);
+}
+
+/* The program's OpenMP deals out parts in place of iterations, and so still does the private
+ * copies, the reductions and the barrier. Part N of a static schedule holds the iterations that
+ * the original would have given to the same thread. */
+static void splice_parts(struct splicer *splicer, const struct site *site)
+{
+    struct writer *out = &splicer->out;
+    put(out, "yoke_cut_parts(&yoke_parts, &yoke_call, %s);", site->chunk ? site->chunk : "0");
+    put(out, "#pragma omp for schedule(%s, 1)%s", site->dynamic ? "dynamic" : "static",
+        site->team_clauses);
+    put(out, "for (yoke_part = 0; yoke_part < yoke_parts.count; yoke_part++) {");
+    pass_arguments(out, site);
+    put(out, "if (yoke_run_part(&yoke_parts, &yoke_call, yoke_part)) {");
+    take_results(out, site, "if (yoke_part + 1 == yoke_parts.count) ");
+    put(out, "} else while (yoke_next_block(&yoke_parts, &yoke_call, &yoke_block)) {");
+    for (int d = 0; d < site->kernel->dimensions; d++) {
+        const char *type = type_c_name(site->headers[d].type), *counter = site->headers[d].counter;
+        put(out, "long yoke_left%d = yoke_block.end[%d] - yoke_block.begin[%d];", d, d, d);
+        put(out,
+            "%s %s = (%s)((unsigned long)yoke_first%d + (unsigned long)yoke_block.begin[%d] * "
+            "(unsigned long)yoke_step%d);",
+            type, counter, type, d, d, d);
+        put(out, "for (; yoke_left%d > 0; yoke_left%d--, %s += (%s)%s) {", d, d, counter, type,
+            same_text(site->headers[d].step, "1") ? (site->headers[d].step_is_negated ? "-1" : "1")
+                                                  : TEXT(out, "yoke_step%d", d));
+    }
+    resume_at(splicer, site->body);
+    copy_to(splicer, site->body_end);
+    for (int d = 0; d <= site->kernel->dimensions; d++)
+        put(out, "}");
+    finish_counters(out, site);
+    put(out, "}");
+}
+
+static void write_prelude(struct splicer *splicer, const char *call_header)
+{
+    put(&splicer->out, "# 1 \"<yoke/call.h>\" 1 3");
+    for (const char *line = call_header; *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        put(&splicer->out, "%.*s", *line == '#' ? 0 : length, line);
+        splicer->out.depth = 0;
+        line += length;
+    }
+    put(&splicer->out,
+        "struct yoke_loop *yoke_loop_%016lx(int index) __attribute__((visibility(\"hidden\")));",
+        splicer->unit->hash);
+}
+
+const char *emit_host(const struct unit *unit, const char *text, size_t length,
+                      const char *call_header)
+{
+    struct splicer splicer = {.out.arena = unit->arena, .unit = unit, .text = text};
+
+    /* The first marker names the file, for debuggers; gcc may follow it with the directory. */
+    size_t first_line = strcspn(text, "\n"), head = first_line;
+    size_t second_line = text[head] ? strcspn(text + head + 1, "\n") : 0;
+    if (second_line > 3 && starts_with(text + head + second_line - 2, "//\""))
+        head += second_line + 1;
+    copy_to(&splicer, head);
+    write_prelude(&splicer, call_header);
+    put(&splicer.out, "%.*s 2", (int)first_line, text);
+
+    for (int i = 0; i < unit->sites.count; i++) {
+        const struct site *site = unit->sites.items[i];
+        if (site->region && site->region->dissolved &&
+            site->region->directive.offset >= splicer.copied) {
+            copy_to(&splicer, site->region->directive.offset);
+            resume_at(&splicer, site->region->after_directive);
+        }
+        copy_to(&splicer, site->directive.offset);
+        resume_at(&splicer, site->directive);
+        open_call(&splicer, site, i);
+        (site->in_team ? splice_parts : splice_launch)(&splicer, site);
+        put(&splicer.out, "}");
+        resume_at(&splicer, site->end);
+    }
+    copy_to(&splicer, length);
+    return writer_text(&splicer.out);
+}

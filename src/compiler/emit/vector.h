@@ -1,0 +1,69 @@
+/* Writes a loop whose iterations fill vector lanes, in GCC's vector extensions.
+ *
+ * The body is written once for each copy: each of `vectors` interleaved vectors, in each of `rows`
+ * rows. A value that differs by lane is a vector for each copy, one that differs only by row is a
+ * scalar for each row, and any other is one scalar. Where lanes part, a mask says which are
+ * active. Code that could fault runs only while some lane is, and only for those lanes. */
+#ifndef YOKE_EMIT_VECTOR_H
+#define YOKE_EMIT_VECTOR_H
+
+#include "compiler/analysis/variance.h"
+#include "compiler/emit/isa.h"
+#include "compiler/emit/scalar.h"
+
+struct vector_target {
+    const struct isa *isa;
+    int glibc; /* N of glibc 2.N, which tells what libmvec has; 0 for another libc */
+};
+
+/* vector_loop.c: a printer's `override`, whose `context` is a vector_target. */
+bool vector_override(struct printer *printer, struct stmt *stmt);
+
+int vector_lanes(const struct isa *isa, const struct lanes *lanes);
+
+/* The rest is shared by the vector emitter's own files. */
+
+struct copy {
+    int row, vector;
+    int mask; /* the number of the mask in force, or 0 if all lanes are active */
+};
+
+struct vectoriser {
+    struct printer *printer;
+    struct writer *out;
+    const struct vector_target *target;
+    const struct stmt *loop, *row_loop; /* `row_loop` is null outside a tile */
+    const struct lanes *layout;
+    struct variance variance;
+    int lanes, rows, vectors;
+    int names; /* temporaries and masks so far */
+};
+
+#define EACH_COPY(v, copy, in_force)                                                               \
+    for (struct copy copy = {0, 0, in_force}; (copy).row < (v)->rows;                              \
+         (copy).vector = ((copy).vector + 1) % (v)->vectors, (copy).row += !(copy).vector)
+
+/* vector_expr.c. These return the name of a temporary, or text that is as cheap. */
+const char *vector_type(const struct vectoriser *v, enum type type);
+const char *vector_temporary(struct vectoriser *v, enum type type, const char *value);
+const char *vector_name(const struct vectoriser *v, const struct variable *variable,
+                        struct copy copy);
+const char *mask_name(const struct vectoriser *v, int mask, struct copy copy);
+const char *vector_value(struct vectoriser *v, struct expr *expr, struct copy copy);
+const char *row_value(const struct vectoriser *v, const struct expr *expr, int row); /* a scalar */
+const char *vector_blend(struct vectoriser *v, enum type type, const char *mask, const char *yes,
+                         const char *no);
+
+/* vector_memory.c */
+const char *vector_load(struct vectoriser *v, struct expr *load, struct copy copy);
+void vector_store(struct vectoriser *v, const struct stmt *store, const char *value,
+                  struct copy copy);
+
+/* vector_math.c */
+const char *vector_call(struct vectoriser *v, const struct expr *call,
+                        const char *const *arguments);
+
+/* vector_stmt.c: one pass of the loop's body over all copies. */
+void vector_body(struct vectoriser *v);
+
+#endif

@@ -1,0 +1,135 @@
+/* Cuts a loop's iterations into tiles, interleaved vectors, single vectors and a scalar rest. */
+#include "compiler/emit/vector.h"
+
+/* Each strip of columns meets this many rows while it is still in the cache. */
+enum { ROWS_PER_STRIP = 64 };
+
+int vector_lanes(const struct isa *isa, const struct lanes *lanes)
+{
+    return isa->bytes / lanes->widest_bytes;
+}
+
+static struct vectoriser start(struct printer *printer, const struct stmt *loop,
+                               const struct stmt *row_loop, int vectors)
+{
+    const struct vector_target *target = printer->context;
+    struct vectoriser v = {.printer = printer,
+                           .out = printer->out,
+                           .target = target,
+                           .loop = loop,
+                           .row_loop = row_loop,
+                           .layout = loop->lanes,
+                           .variance = variance_of(printer->kernel, loop, row_loop, loop->lanes),
+                           .lanes = vector_lanes(target->isa, loop->lanes),
+                           .rows = row_loop ? loop->lanes->rows : 1,
+                           .vectors = vectors};
+    for (int i = 0; i < v.layout->sums.count; i++) {
+        struct lane_sum sum = v.layout->sums.items[i];
+        struct expr *identity =
+            reduction_identity(printer->kernel, sum.reduction, sum.variable->type);
+        EACH_COPY (&v, copy, 0) {
+            const char *lanes = vector_value(&v, identity, copy);
+            put(v.out, "%s %s = %s;", vector_type(&v, sum.variable->type),
+                vector_name(&v, sum.variable, copy), lanes);
+        }
+    }
+    return v;
+}
+
+/* Folds each lane's partial sums into the scalars. */
+static void finish(struct vectoriser *v)
+{
+    struct kernel *kernel = v->printer->kernel;
+    for (int i = 0; i < v->layout->sums.count; i++) {
+        struct lane_sum sum = v->layout->sums.items[i];
+        struct variable *part = NEW(kernel->arena, struct variable);
+        *part = (struct variable){.id = MAX_VARIABLES, .name = "part", .type = sum.variable->type};
+        struct expr *merged = reduction_merge(
+            kernel, sum.reduction, ir_variable(kernel, sum.variable), ir_variable(kernel, part));
+        EACH_COPY (v, copy, 0) {
+            const char *lanes = vector_name(v, sum.variable, copy);
+            put(v->out, "YOKE_EACH_LANE(%s) {", lanes);
+            put(v->out, "%s %s = %s[lane];", type_name(part->type), variable_name(v->printer, part),
+                lanes);
+            put(v->out, "%s = %s;", variable_name(v->printer, sum.variable),
+                scalar_expr(v->printer, merged));
+            put(v->out, "}");
+        }
+    }
+}
+
+static void write_vectors(struct printer *printer, const struct stmt *loop, int vectors)
+{
+    const char *name = variable_name(printer, loop->variable);
+    int width =
+        vectors * vector_lanes(((struct vector_target *)printer->context)->isa, loop->lanes);
+    put(printer->out, "if (%s_trips - %s_trip >= %d) {", name, name, width);
+    struct vectoriser v = start(printer, loop, NULL, vectors);
+    put(v.out, "for (; %s_trip <= %s_trips - %d; %s_trip += %d) {", name, name, width, name, width);
+    vector_body(&v);
+    put(v.out, "}");
+    finish(&v);
+    put(v.out, "}");
+}
+
+/* From trip `NAME_trip` on. */
+static void write_lanes(struct printer *printer, struct stmt *loop)
+{
+    const char *name = variable_name(printer, loop->variable);
+    if (loop->lanes->vectors > 1)
+        write_vectors(printer, loop, loop->lanes->vectors);
+    write_vectors(printer, loop, 1);
+    put(printer->out, "for (; %s_trip < %s_trips; %s_trip++) {", name, name, name);
+    put(printer->out, "const i64 %s = %s;", name,
+        scalar_counter_at(printer, loop, TEXT(printer->out, "%s_trip", name)));
+    scalar_list(printer, loop->body);
+    put(printer->out, "}");
+}
+
+static void write_tiles(struct printer *printer, struct stmt *rows)
+{
+    struct writer *out = printer->out;
+    struct stmt *loop = rows->body;
+    const char *row = variable_name(printer, rows->variable),
+               *column = variable_name(printer, loop->variable);
+    scalar_own_range(printer, loop);
+    put(out, "u64 %s_tiled, %s_tiled;", row, column);
+    put(out, "{");
+    struct vectoriser v = start(printer, loop, rows, loop->lanes->vectors);
+    int width = v.lanes * v.vectors;
+    put(out, "%s_tiled = %s_trips / %d * %d;", row, row, v.rows, v.rows);
+    put(out, "%s_tiled = %s_trips / %d * %d;", column, column, width, width);
+    put(out, "for (u64 top = 0; top < %s_tiled; top += %d) {", row, ROWS_PER_STRIP);
+    put(out, "for (u64 %s_trip = 0; %s_trip < %s_tiled; %s_trip += %d) {", column, column, column,
+        column, width);
+    put(out, "for (u64 %s_trip = top; %s_trip < %s_tiled && %s_trip < top + %d; %s_trip += %d) {",
+        row, row, row, row, ROWS_PER_STRIP, row, v.rows);
+    vector_body(&v);
+    for (int i = 0; i < 3; i++)
+        put(out, "}");
+    finish(&v);
+    put(out, "}");
+
+    put(out, "for (u64 %s_trip = 0; %s_trip < %s_trips; %s_trip++) {", row, row, row, row);
+    put(out, "const i64 %s = %s;", row,
+        scalar_counter_at(printer, rows, TEXT(out, "%s_trip", row)));
+    put(out, "u64 %s_trip = %s_trip < %s_tiled ? %s_tiled : 0;", column, row, row, column);
+    write_lanes(printer, loop);
+    put(out, "}");
+}
+
+bool vector_override(struct printer *printer, struct stmt *stmt)
+{
+    if (!stmt->lanes && !stmt->in_tile)
+        return false;
+    put(printer->out, "{");
+    scalar_own_range(printer, stmt);
+    if (stmt->in_tile) {
+        write_tiles(printer, stmt);
+    } else {
+        put(printer->out, "u64 %s_trip = 0;", variable_name(printer, stmt->variable));
+        write_lanes(printer, stmt);
+    }
+    put(printer->out, "}");
+    return true;
+}

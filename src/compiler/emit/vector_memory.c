@@ -1,0 +1,110 @@
+/* Writes loads and stores in lanes. Addresses stay scalar: one for a contiguous vector, and
+ * otherwise one for each lane. */
+#include "compiler/emit/vector.h"
+
+struct address {
+    const struct array *array;
+    enum type type;
+    struct polynomial offset;
+    const char *vectors[MOST_MONOMIALS][MOST_FACTORS]; /* for factors that differ by lane */
+};
+
+static struct address *address_of(struct vectoriser *v, const struct array *array,
+                                  struct expr *offset, enum type type, struct copy copy)
+{
+    struct address *address = NEW(v->out->arena, struct address);
+    address->array = array;
+    address->type = type;
+    address->offset = polynomial_of(v->printer->kernel, offset);
+    for (int m = 0; m < address->offset.count; m++) {
+        for (int f = 0; f < address->offset.monomials[m].count; f++) {
+            struct expr *factor = address->offset.monomials[m].factors[f];
+            if (factor->variable != v->loop->variable &&
+                (expr_varies(&v->variance, factor) & BY_LANE))
+                address->vectors[m][f] = vector_value(v, factor, copy);
+        }
+    }
+    return address;
+}
+
+static const char *factor_in_lane(struct vectoriser *v, const struct expr *factor,
+                                  const char *vector, struct copy copy, int lane)
+{
+    if (vector)
+        return TEXT(v->out, "(i64)%s%s[%d]", factor->type == TYPE_TRUTH ? "-" : "", vector, lane);
+    if (!factor->variable || factor->variable->kind != VARIABLE_COUNTER)
+        return TEXT(v->out, "(i64)%s", row_value(v, factor, copy.row));
+    const char *counter = vector_name(v, factor->variable, copy);
+    if (factor->variable != v->loop->variable || !lane)
+        return counter;
+    return TEXT(v->out, "(%s + %d * %s)", counter, lane, scalar_expr(v->printer, v->loop->step));
+}
+
+static const char *element(struct vectoriser *v, const struct address *address, struct copy copy,
+                           int lane)
+{
+    const char *sum = NULL;
+    for (int m = 0; m < address->offset.count; m++) {
+        const struct monomial *monomial = &address->offset.monomials[m];
+        const char *product = scalar_expr(
+            v->printer, ir_integer(v->printer->kernel, TYPE_I64, monomial->coefficient));
+        for (int f = 0; f < monomial->count; f++)
+            product =
+                TEXT(v->out, "%s * %s", product,
+                     factor_in_lane(v, monomial->factors[f], address->vectors[m][f], copy, lane));
+        sum = sum ? TEXT(v->out, "%s + %s", sum, product) : product;
+    }
+    return scalar_element(v->printer, address->type, address->array,
+                          TEXT(v->out, "(%s)", sum ? sum : "0"));
+}
+
+static const char *start_of(struct vectoriser *v, const struct address *address, struct copy copy)
+{
+    return element(v, address, copy, 0) + strlen("*");
+}
+
+static bool masks_natively(const struct vectoriser *v, enum type type)
+{
+    return v->target->isa->masks_memory && type_bytes(type) == v->layout->widest_bytes;
+}
+
+const char *vector_load(struct vectoriser *v, struct expr *load, struct copy copy)
+{
+    struct address *address = address_of(v, load->array, load->operands[0], load->type, copy);
+    const char *type = vector_type(v, load->type), *mask = mask_name(v, copy.mask, copy),
+               *text = NULL;
+    if (pattern_of(&v->variance, load->operands[0], load->type) == PATTERN_CONTIGUOUS) {
+        const char *start = start_of(v, address, copy);
+        text = !copy.mask
+                   ? TEXT(v->out, "*(%su *)%s", type, start)
+                   : TEXT(v->out, "yoke_load_%s(%s, %s, %s)",
+                          masks_natively(v, load->type) ? "masked" : "lanes", type, start, mask);
+        return vector_temporary(v, load->type, text);
+    }
+    for (int lane = 0; lane < v->lanes; lane++) {
+        const char *one = element(v, address, copy, lane);
+        if (copy.mask)
+            one = TEXT(v->out, "%s[%d] ? %s : 0", mask, lane, one);
+        text = text ? TEXT(v->out, "%s, %s", text, one) : one;
+    }
+    return vector_temporary(v, load->type, TEXT(v->out, "{%s}", text));
+}
+
+void vector_store(struct vectoriser *v, const struct stmt *store, const char *value,
+                  struct copy copy)
+{
+    enum type type = store->value->type;
+    struct address *address = address_of(v, store->array, store->offset, type, copy);
+    const char *mask = mask_name(v, copy.mask, copy), *start = start_of(v, address, copy);
+    if (pattern_of(&v->variance, store->offset, type) != PATTERN_CONTIGUOUS) {
+        for (int lane = 0; lane < v->lanes; lane++)
+            put(v->out, "%s%s = %s[%d];", copy.mask ? TEXT(v->out, "if (%s[%d]) ", mask, lane) : "",
+                element(v, address, copy, lane), value, lane);
+    } else if (!copy.mask) {
+        put(v->out, "*(%su *)%s = %s;", vector_type(v, type), start, value);
+    } else if (masks_natively(v, type)) {
+        put(v->out, "yoke_store_masked(%s, %s, %s, %s);", vector_type(v, type), start, mask, value);
+    } else {
+        put(v->out, "yoke_store_lanes(%s, %s, %s);", start, mask, value);
+    }
+}

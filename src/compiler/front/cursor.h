@@ -1,0 +1,57 @@
+/* libclang's cursors, made easier to take apart. */
+#ifndef YOKE_FRONT_CURSOR_H
+#define YOKE_FRONT_CURSOR_H
+
+#include "compiler/front/source.h"
+
+#include <clang-c/Index.h>
+
+typedef LIST(CXCursor) cursor_list;
+
+cursor_list cursor_children(struct arena *arena, CXCursor cursor);
+CXCursor cursor_last_child(CXCursor cursor); /* the null cursor if it has none */
+
+/* Whether `test` holds for the cursor or for anything inside it. */
+bool cursor_any(CXCursor cursor, bool (*test)(CXCursor cursor, void *context), void *context);
+
+/* Offsets in the text. A statement's end includes its semicolon. */
+size_t cursor_begin(CXCursor cursor);
+size_t cursor_end(CXCursor cursor);
+size_t statement_end(const struct source *source, CXCursor statement);
+bool cursor_encloses(CXCursor outer, CXCursor inner);
+
+const char *cursor_name(struct arena *arena, CXCursor cursor);
+const char *cursor_text(const struct source *source, CXCursor cursor);
+const char *type_spelling(struct arena *arena, CXType type);
+
+/* libclang shows an implicit conversion, `a ?: b` and `offsetof` as the same kind of cursor. */
+bool cursor_is_conversion(CXCursor cursor);
+
+/* Without its parentheses and implicit conversions. */
+CXCursor cursor_bare(CXCursor cursor);
+
+/* The variable that a bare name refers to, or the null cursor. */
+CXCursor cursor_variable(CXCursor cursor);
+bool cursor_is_variable(CXCursor cursor, CXCursor variable);
+bool cursor_mentions(CXCursor cursor, CXCursor variable);
+
+bool cursor_is_binary(CXCursor cursor, enum CXBinaryOperatorKind kind);
+
+/* Whether a cursor is an assignment of any kind, an increment or a decrement. */
+bool cursor_modifies(CXCursor cursor);
+
+/* Whether evaluating it changes nothing and calls nothing, so that twice is as good as once. */
+bool cursor_is_pure(CXCursor cursor);
+
+bool type_is_array(CXType type);
+
+/* An array parameter is a pointer, though libclang shows the array. */
+bool variable_is_array(CXCursor variable);
+
+/* Absent parts are null cursors. */
+struct for_parts {
+    CXCursor start, condition, advance, body;
+};
+struct for_parts for_parts(const struct source *source, CXCursor loop);
+
+#endif

@@ -1,0 +1,292 @@
+/* Parses the text with libclang, and pairs each directive with the statement after it. With
+ * -fopenmp libclang would hide the loops, so it sees the text without its pragmas. */
+#include "compiler/front/front.h"
+
+#include "compiler/front/lower.h"
+
+struct problem {
+    size_t offset;
+    const char *message;
+};
+
+struct front {
+    struct arena *arena;
+    const struct front_options *options;
+    struct source source;
+    struct construct *constructs; /* one for each directive */
+    struct site **sites;          /* likewise; null where it is no loop */
+    LIST(struct problem) problems;
+    cursor_list functions;
+    int next, last; /* the directives of the function in hand that have no statement yet */
+};
+
+static CXTranslationUnit parse(struct front *front, CXIndex index)
+{
+    static const char *const ALWAYS[] = {"-xc",
+                                         "-undef",
+                                         "-nostdinc",
+                                         "-w",
+                                         "-ferror-limit=0",
+                                         "-fno-spell-checking",
+                                         "-Wno-implicit-int",
+                                         "-Wno-implicit-function-declaration",
+                                         "-Wno-int-conversion",
+                                         "-Wno-incompatible-function-pointer-types",
+                                         "-Wno-return-mismatch"};
+    static const char *const FOR_GCC[] = {
+        "-D_Float32=float",        "-D_Float64=double",       "-D_Float32x=double",
+        "-D_Float64x=long double", "-D_Float128=long double", "-D__malloc__(...)=__malloc__"};
+    LIST(const char *) flags = {0};
+    for (int i = 0; i < COUNT(ALWAYS); i++)
+        PUSH(front->arena, flags, ALWAYS[i]);
+    for (int i = 0; front->options->from_gcc && i < COUNT(FOR_GCC); i++)
+        PUSH(front->arena, flags, FOR_GCC[i]);
+    for (int i = 0; i < front->options->flag_count; i++)
+        PUSH(front->arena, flags, front->options->flags[i]);
+    struct CXUnsavedFile file = {"preprocessed.c", front->source.plain, front->source.length};
+    return clang_parseTranslationUnit(index, file.Filename, flags.items, flags.count, &file, 1,
+                                      CXTranslationUnit_KeepGoing);
+}
+
+static void collect_problems(struct front *front, CXTranslationUnit unit)
+{
+    for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+        unsigned offset;
+        clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), NULL, NULL, NULL,
+                                   &offset);
+        const struct source_line *line = source_line_at(&front->source, offset);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error && !line->system) {
+            CXString text = clang_getDiagnosticSpelling(diagnostic);
+            PUSH(front->arena, front->problems,
+                 {offset, arena_format(front->arena, "libclang cannot parse line %d: %s",
+                                       line->number, clang_getCString(text))});
+            clang_disposeString(text);
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+static bool in_function(CXCursor function, size_t offset)
+{
+    return cursor_begin(function) <= offset && offset < cursor_end(function);
+}
+
+/* An error inside a function spoils that function; one outside may have spoilt any type. */
+static const char *problem_with(const struct front *front, CXCursor function)
+{
+    for (int i = 0; i < front->problems.count; i++) {
+        struct problem problem = front->problems.items[i];
+        bool elsewhere = false;
+        for (int f = 0; f < front->functions.count && !elsewhere; f++)
+            elsewhere = in_function(front->functions.items[f], problem.offset);
+        if (!elsewhere || in_function(function, problem.offset))
+            return problem.message;
+    }
+    return NULL;
+}
+
+/* Statements come in source order, outermost first, as the directives do. */
+static bool attach(CXCursor cursor, void *context)
+{
+    struct front *front = context;
+    if (!clang_isStatement(cursor.kind) && !clang_isExpression(cursor.kind))
+        return false;
+    for (; front->next < front->last; front->next++) {
+        struct construct *construct = &front->constructs[front->next];
+        size_t start = source_skip_blanks(&front->source, construct->directive->end);
+        if (start > cursor_begin(cursor))
+            return false;
+        if (start == cursor_begin(cursor) && !construct->directive->standalone)
+            construct->statement = cursor;
+    }
+    return true;
+}
+
+static bool is_worksharing(const struct directive *directive)
+{
+    return starts_with(directive->name, "for");
+}
+
+static const struct construct *construct_before(const struct front *front, CXCursor statement)
+{
+    int index = source_directive_from(&front->source, cursor_begin(statement)) - 1;
+    return index >= 0 && cursor_encloses(statement, front->constructs[index].statement)
+               ? &front->constructs[index]
+               : NULL;
+}
+
+static bool declares_plain_scalars(const struct front *front, const struct function *function,
+                                   CXCursor statement)
+{
+    cursor_list variables = cursor_children(front->arena, statement);
+    for (int i = 0; i < variables.count; i++) {
+        CXType type = clang_getCanonicalType(clang_getCursorType(variables.items[i]));
+        if (type_is_array(type) || type.kind == CXType_Record)
+            return false;
+        for (int e = 0; e < function->escaping.count; e++)
+            if (clang_equalCursors(function->escaping.items[e], variables.items[i]))
+                return false;
+    }
+    return cursor_is_pure(statement);
+}
+
+static bool holds_only_loops(const struct front *front, const struct function *function,
+                             const struct construct *parallel, CXCursor statement)
+{
+    const struct construct *construct = construct_before(front, statement);
+    if (construct && construct != parallel)
+        return construct->outer == parallel && is_worksharing(construct->directive);
+    if (statement.kind == CXCursor_DeclStmt)
+        return declares_plain_scalars(front, function, statement);
+    if (statement.kind != CXCursor_CompoundStmt)
+        return statement.kind == CXCursor_NullStmt;
+    cursor_list parts = cursor_children(front->arena, statement);
+    for (int i = 0; i < parts.count; i++)
+        if (!holds_only_loops(front, function, parallel, parts.items[i]))
+            return false;
+    return true;
+}
+
+static void make_region(struct front *front, const struct function *function,
+                        struct construct *parallel)
+{
+    const struct directive *directive = parallel->directive;
+    struct region *region = parallel->region = NEW(front->arena, struct region);
+    region->directive = source_spot(&front->source, directive->start);
+    region->after_directive = source_spot(&front->source, directive->end);
+    region->only_loops = same_text(directive->name, "parallel") &&
+                         holds_only_loops(front, function, parallel, parallel->statement);
+    for (int i = 0; i < directive->clauses.count; i++) {
+        const struct clause *clause = &directive->clauses.items[i];
+        region->only_loops &=
+            is_one_of(clause->name,
+                      "private firstprivate shared reduction num_threads if proc_bind") ||
+            (same_text(clause->name, "default") && is_one_of(clause->value, "shared none"));
+    }
+
+    /* Launches follow one another anyway, so a barrier between them adds nothing. */
+    const struct construct *end = front->constructs + front->last;
+    for (const struct construct *inner = parallel + 1;
+         inner < end && inner->directive->start < cursor_end(parallel->statement); inner++)
+        region->only_loops &=
+            !inner->directive->standalone || directive_is(inner->directive, "barrier");
+}
+
+/* Returns false if libclang lost a statement that a directive governs. */
+static bool nest_constructs(struct front *front, const struct function *function, int first)
+{
+    struct construct *open = NULL;
+    for (struct construct *at = front->constructs + first; at < front->constructs + front->last;
+         at++) {
+        while (open && cursor_end(open->statement) <= at->directive->start)
+            open = open->outer;
+        at->outer = open;
+        if (!clang_Cursor_isNull(at->statement))
+            open = at;
+        else if (!at->directive->standalone && !directive_is(at->directive, "ordered"))
+            return false;
+    }
+    for (int i = first; i < front->last; i++)
+        if (directive_is(front->constructs[i].directive, "parallel") &&
+            !front->constructs[i].directive->is_loop)
+            make_region(front, function, &front->constructs[i]);
+    return true;
+}
+
+static void lower_site(struct front *front, const struct function *function, int index)
+{
+    struct site *site = front->sites[index];
+    struct lowering lower = {.source = &front->source,
+                             .arena = front->arena,
+                             .function = function,
+                             .construct = &front->constructs[index],
+                             .site = site,
+                             .kernel = NEW(front->arena, struct kernel),
+                             .line = site->line};
+    *lower.kernel = (struct kernel){.arena = front->arena,
+                                    .signed_wraps = front->options->signed_wraps,
+                                    .fast_math = front->options->fast_math};
+    site->in_team = is_worksharing(lower.construct->directive);
+    for (const struct construct *outer = lower.construct->outer;
+         site->in_team && outer && !lower.parallel; outer = outer->outer)
+        lower.parallel = outer->region ? outer : NULL;
+    site->region = lower.parallel ? lower.parallel->region : NULL;
+    lower_loop(&lower);
+}
+
+static void read_function(struct front *front, CXCursor cursor)
+{
+    int first = source_directive_from(&front->source, cursor_begin(cursor));
+    front->next = first;
+    front->last = source_directive_from(&front->source, cursor_end(cursor));
+    if (first >= front->last)
+        return;
+    struct function function = {.cursor = cursor};
+    const char *problem = problem_with(front, cursor);
+    if (!problem) {
+        cursor_any(cursor, attach, front);
+        find_escaping(front->arena, &function);
+        if (!nest_constructs(front, &function, first))
+            return;
+    }
+    for (int i = first; i < front->last; i++) {
+        if (front->sites[i] && problem)
+            front->sites[i]->reason = problem;
+        else if (front->sites[i])
+            lower_site(front, &function, i);
+    }
+}
+
+static void read_functions(struct front *front)
+{
+    CXIndex index = clang_createIndex(0, 0);
+    CXTranslationUnit unit = parse(front, index);
+    if (unit) {
+        collect_problems(front, unit);
+        cursor_list top = cursor_children(front->arena, clang_getTranslationUnitCursor(unit));
+        for (int i = 0; i < top.count; i++)
+            if (top.items[i].kind == CXCursor_FunctionDecl &&
+                clang_isCursorDefinition(top.items[i]))
+                PUSH(front->arena, front->functions, top.items[i]);
+        for (int i = 0; i < front->functions.count; i++)
+            read_function(front, front->functions.items[i]);
+        clang_disposeTranslationUnit(unit);
+    }
+    clang_disposeIndex(index);
+}
+
+static struct site *new_site(struct front *front, const struct directive *directive)
+{
+    struct site *site = NEW(front->arena, struct site);
+    site->file = source_file_name(&front->source, directive->start);
+    site->line = source_line_at(&front->source, directive->start)->number;
+    site->reason = front->options->refusal ? front->options->refusal
+                                           : "libclang cannot parse the function around it";
+    site->directive = source_spot(&front->source, directive->start);
+    site->after_directive = source_spot(&front->source, directive->end);
+    return site;
+}
+
+site_list front_read(struct arena *arena, const char *text, size_t length,
+                     const struct front_options *options)
+{
+    struct front front = {.arena = arena, .options = options};
+    source_read(&front.source, arena, text, length);
+    int count = front.source.directives.count;
+    front.constructs = NEW_ARRAY(arena, struct construct, count);
+    front.sites = NEW_ARRAY(arena, struct site *, count);
+    site_list sites = {0};
+    for (int i = 0; i < count; i++) {
+        const struct directive *directive = &front.source.directives.items[i];
+        front.constructs[i] =
+            (struct construct){.directive = directive, .statement = clang_getNullCursor()};
+        if (directive->is_loop) {
+            front.sites[i] = new_site(&front, directive);
+            PUSH(arena, sites, front.sites[i]);
+        }
+    }
+    if (sites.count && !options->refusal)
+        read_functions(&front);
+    return sites;
+}

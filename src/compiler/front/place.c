@@ -1,0 +1,390 @@
+/* Lowers lvalues: where an object is, and how to read and write it. */
+#include "compiler/front/lower.h"
+
+enum { MOST_PARTS = 64 };
+
+enum type number_type(struct lowering *lower, CXType type)
+{
+    CXType canonical = clang_getCanonicalType(type);
+    if (clang_isVolatileQualifiedType(canonical))
+        refuse(lower, "it uses a volatile object");
+    switch (canonical.kind) {
+    case CXType_Char_S:
+    case CXType_SChar:
+        return TYPE_I8;
+    case CXType_Bool:
+    case CXType_Char_U:
+    case CXType_UChar:
+        return TYPE_U8;
+    case CXType_Short:
+        return TYPE_I16;
+    case CXType_UShort:
+        return TYPE_U16;
+    case CXType_Int:
+        return TYPE_I32;
+    case CXType_UInt:
+        return TYPE_U32;
+    case CXType_Long:
+    case CXType_LongLong:
+        return TYPE_I64;
+    case CXType_ULong:
+    case CXType_ULongLong:
+        return TYPE_U64;
+    case CXType_Float:
+        return TYPE_F32;
+    case CXType_Double:
+        return TYPE_F64;
+    case CXType_Enum:
+        return number_type(lower,
+                           clang_getEnumDeclIntegerType(clang_getTypeDeclaration(canonical)));
+    default:
+        refuse(lower, "it computes with the type '%s'", type_spelling(lower->arena, type));
+    }
+}
+
+struct expr *convert(struct lowering *lower, struct expr *number, CXType type)
+{
+    if (clang_getCanonicalType(type).kind == CXType_Bool)
+        number = ir_cast(lower->kernel, TYPE_TRUTH, number);
+    return ir_cast(lower->kernel, number_type(lower, type), number);
+}
+
+static struct expr *offset_constant(struct lowering *lower, long bytes)
+{
+    return ir_integer(lower->kernel, TYPE_I64, bytes);
+}
+
+static struct variable *find_argument(struct lowering *lower, const char *name, const char *source,
+                                      enum type type)
+{
+    for (int i = 0; i < lower->kernel->variables.count; i++) {
+        struct variable *variable = lower->kernel->variables.items[i];
+        if (variable->kind == VARIABLE_ARGUMENT && same_text(variable->source, source))
+            return variable;
+    }
+    struct variable *variable = new_variable(lower->kernel, name, type, VARIABLE_ARGUMENT);
+    variable->source = source;
+    return variable;
+}
+
+struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type)
+{
+    return ir_variable(lower->kernel, find_argument(lower, name, source, type));
+}
+
+struct array *capture_array(struct lowering *lower, const char *name, const char *source)
+{
+    struct kernel *kernel = lower->kernel;
+    for (int i = 0; i < kernel->arrays.count; i++)
+        if (same_text(kernel->arrays.items[i]->source, source))
+            return kernel->arrays.items[i];
+    if (kernel->arrays.count == YOKE_MAX_ARRAYS)
+        refuse(lower, "it uses more than %d arrays", YOKE_MAX_ARRAYS);
+    struct array *array = NEW(lower->arena, struct array);
+    *array = (struct array){.id = kernel->arrays.count, .name = name, .source = source};
+    PUSH(lower->arena, kernel->arrays, array);
+    return array;
+}
+
+static bool is_variable_length(CXType type)
+{
+    for (; type_is_array(type); type = clang_getArrayElementType(type))
+        if (type.kind == CXType_VariableArray)
+            return true;
+    return false;
+}
+
+struct expr *place_bytes(struct lowering *lower, struct place place)
+{
+    if (is_variable_length(place.type) && place.path)
+        return capture(lower, "bytes", arena_format(lower->arena, "sizeof(%s)", place.path),
+                       TYPE_I64);
+    long long bytes = is_variable_length(place.type) ? -1 : clang_Type_getSizeOf(place.type);
+    if (bytes <= 0)
+        refuse(lower, "it steps over '%s', whose size is not known before the loop starts",
+               type_spelling(lower->arena, place.type));
+    return offset_constant(lower, bytes);
+}
+
+struct place place_of_variable(struct lowering *lower, CXCursor declaration, CXType type)
+{
+    return (struct place){
+        .kind = variable_is_private(lower, declaration) ? PLACE_PRIVATE : PLACE_CAPTURED,
+        .type = clang_getCanonicalType(type),
+        .declaration = declaration,
+        .path = cursor_name(lower->arena, declaration),
+    };
+}
+
+static struct place moved(struct lowering *lower, struct place place, struct expr *bytes)
+{
+    if (place.kind == PLACE_MEMORY)
+        place.offset = ir_binary(lower->kernel, OP_ADD, place.offset, bytes);
+    else if (bytes->op == OP_CONSTANT)
+        place.field += bytes->integer;
+    else
+        refuse(lower, "it indexes the private array '%s' with a variable",
+               cursor_name(lower->arena, place.declaration));
+    return place;
+}
+
+struct value pointer_add(struct lowering *lower, struct value pointer, struct expr *elements)
+{
+    if (pointer.number || pointer.target.kind == PLACE_NULL)
+        refuse(lower, "it indexes something that is not an array");
+    struct expr *bytes =
+        ir_binary(lower->kernel, OP_MULTIPLY, ir_cast(lower->kernel, TYPE_I64, elements),
+                  place_bytes(lower, pointer.target));
+    return (struct value){.target = moved(lower, pointer.target, bytes)};
+}
+
+static struct place member(struct lowering *lower, struct place whole, CXCursor field)
+{
+    const char *name = cursor_name(lower->arena, field);
+    CXCursor record = clang_getCursorSemanticParent(field);
+    CXType type = clang_getCanonicalType(clang_getCursorType(field));
+    if (record.kind != CXCursor_StructDecl || clang_Cursor_isBitField(field) ||
+        clang_Cursor_isAnonymousRecordDecl(record))
+        refuse(lower, "it uses '%s', a bit-field or a member of a union or of an unnamed struct",
+               name);
+    if (clang_isVolatileQualifiedType(whole.type))
+        refuse(lower, "it uses a volatile object");
+    long long bytes = clang_Cursor_getOffsetOfField(field) / 8,
+              alignment = clang_Type_getAlignOf(type);
+    if (bytes < 0 || alignment <= 0 || bytes % alignment ||
+        clang_Type_getAlignOf(whole.type) < alignment)
+        refuse(lower, "it uses '%s', a member of a packed struct", name);
+    struct place part = moved(lower, whole, offset_constant(lower, bytes));
+    part.type = type;
+    part.path =
+        whole.kind == PLACE_MEMORY ? NULL : arena_format(lower->arena, "%s.%s", whole.path, name);
+    return part;
+}
+
+static struct place target_of(struct lowering *lower, struct value pointer)
+{
+    if (pointer.number || pointer.target.kind == PLACE_NULL)
+        refuse(lower, "it follows a pointer that it made from a number");
+    return pointer.target;
+}
+
+struct place lower_place(struct lowering *lower, CXCursor expression)
+{
+    cursor_list parts = cursor_children(lower->arena, expression);
+    CXCursor variable = cursor_variable(expression);
+    struct place place;
+    enter(lower);
+    if (!clang_Cursor_isNull(variable)) {
+        place = place_of_variable(lower, variable, clang_getCursorType(cursor_bare(expression)));
+    } else if (expression.kind == CXCursor_ParenExpr || cursor_is_conversion(expression)) {
+        place = lower_place(lower, parts.items[0]);
+    } else if (expression.kind == CXCursor_ArraySubscriptExpr) {
+        struct value left = lower_value(lower, parts.items[0]),
+                     right = lower_value(lower, parts.items[1]);
+        place = left.number ? pointer_add(lower, right, left.number).target
+                            : pointer_add(lower, left, right.number).target;
+    } else if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
+        place = target_of(lower, lower_value(lower, parts.items[0]));
+    } else if (expression.kind == CXCursor_MemberRefExpr && parts.count == 1) {
+        bool direct =
+            clang_getCanonicalType(clang_getCursorType(parts.items[0])).kind == CXType_Record;
+        place = direct ? lower_place(lower, parts.items[0])
+                       : target_of(lower, lower_value(lower, parts.items[0]));
+        place = member(lower, place, clang_getCursorReferenced(expression));
+    } else {
+        refuse(lower, "it uses a struct or array that has no name, at line %d", lower->line);
+    }
+    leave(lower);
+    return place;
+}
+
+struct value place_address(struct lowering *lower, struct place place)
+{
+    if (place.kind != PLACE_CAPTURED)
+        return (struct value){.target = place};
+    if (variable_is_copied(lower, cursor_name(lower->arena, place.declaration)))
+        refuse(lower, "each thread has its own copy of the array '%s'", place.path);
+    place.array = capture_array(lower, place.path, arena_format(lower->arena, "&%s", place.path));
+
+    /* A struct's last array may run on past its declared size. */
+    if (place.type.kind != CXType_IncompleteArray && !strchr(place.path, '.'))
+        place.array->extent = find_argument(
+            lower, "extent", arena_format(lower->arena, "sizeof(%s)", place.path), TYPE_I64);
+    place.kind = PLACE_MEMORY;
+    place.offset = offset_constant(lower, 0);
+    return (struct value){.target = place};
+}
+
+static bool holds_pointer(struct place place)
+{
+    return place.type.kind == CXType_Pointer ||
+           (type_is_array(place.type) && place.kind != PLACE_MEMORY &&
+            place.declaration.kind == CXCursor_ParmDecl && !strchr(place.path, '.'));
+}
+
+static struct place pointed_at(struct lowering *lower, struct place place)
+{
+    place.type =
+        clang_getCanonicalType(type_is_array(place.type) ? clang_getArrayElementType(place.type)
+                                                         : clang_getPointeeType(place.type));
+    if (place.path)
+        place.path = arena_format(lower->arena, "%s[0]", place.path);
+    return place;
+}
+
+static struct binding *find_binding(struct lowering *lower, struct place place, enum type type)
+{
+    long long size = clang_Type_getSizeOf(clang_getCursorType(place.declaration));
+    if (place.field && (place.field < 0 || place.field >= size))
+        refuse(lower, "it indexes past the end of '%s'",
+               cursor_name(lower->arena, place.declaration));
+    for (int i = 0; i < lower->bindings.count; i++) {
+        struct binding *binding = &lower->bindings.items[i];
+        if (binding->field == place.field &&
+            clang_equalCursors(binding->declaration, place.declaration))
+            return binding;
+    }
+    struct variable *variable = new_variable(lower->kernel, place.path, type, VARIABLE_LOCAL);
+    PUSH(lower->arena, lower->bindings, {place.declaration, place.field, variable, NULL});
+    return &lower->bindings.items[lower->bindings.count - 1];
+}
+
+/* A null pointer in a captured variable is fine: the loop may never follow it. */
+static struct value read_pointer(struct lowering *lower, struct place place)
+{
+    struct place target = pointed_at(lower, place);
+    target.kind = PLACE_MEMORY;
+    if (place.kind == PLACE_MEMORY)
+        refuse(lower, "it follows a pointer that it reads from '%s'", place.array->name);
+    if (clang_isVolatileQualifiedType(place.type))
+        refuse(lower, "it uses a volatile object");
+    if (place.kind == PLACE_CAPTURED) {
+        target.array = capture_array(lower, place.path, place.path);
+        target.offset = offset_constant(lower, 0);
+        if (variable_escapes(lower, place.declaration))
+            find_argument(lower, place.path, place.path, TYPE_U64)->watched = true;
+        return (struct value){.target = target};
+    }
+    struct binding *binding = find_binding(lower, place, TYPE_I64);
+    if (!binding->array)
+        refuse(lower, "the pointer '%s' carries a value from one iteration to the next",
+               place.path);
+    target.array = binding->array;
+    target.offset = ir_variable(lower->kernel, binding->variable);
+    target.path = NULL;
+    return (struct value){.target = target};
+}
+
+static struct expr *read_captured(struct lowering *lower, struct place place, enum type type)
+{
+    if (clang_isConstQualifiedType(place.type) && place.declaration.kind == CXCursor_VarDecl &&
+        !strchr(place.path, '.')) {
+        struct expr *constant = lower_constant(lower, place.declaration);
+        if (constant)
+            return constant;
+    }
+    struct variable *argument = find_argument(lower, place.path, place.path, type);
+    argument->watched = variable_escapes(lower, place.declaration);
+    return ir_variable(lower->kernel, argument);
+}
+
+struct value place_read(struct lowering *lower, struct place place)
+{
+    if (holds_pointer(place))
+        return read_pointer(lower, place);
+    if (type_is_array(place.type))
+        return (struct value){.target = pointed_at(lower, place_address(lower, place).target)};
+    enum type type = number_type(lower, place.type);
+    if (place.kind == PLACE_MEMORY)
+        return (struct value){.number = ir_load(lower->kernel, type, place.array, place.offset)};
+    if (place.kind == PLACE_CAPTURED)
+        return (struct value){.number = read_captured(lower, place, type)};
+    return (struct value){
+        .number = ir_variable(lower->kernel, find_binding(lower, place, type)->variable)};
+}
+
+static void write_pointer(struct lowering *lower, struct place place, struct value value)
+{
+    if (place.kind != PLACE_PRIVATE)
+        refuse(lower, "it stores pointers in '%s'", place.array->name);
+    struct binding *binding = find_binding(lower, place, TYPE_I64);
+    if (value.number || value.target.kind != PLACE_MEMORY ||
+        (binding->array && binding->array != value.target.array))
+        refuse(lower, "the pointer '%s' does not always point into the same shared array",
+               place.path);
+    binding->array = value.target.array;
+    append(lower, new_assign(lower->kernel, lower->line, binding->variable, value.target.offset));
+}
+
+void place_write(struct lowering *lower, struct place place, struct value value)
+{
+    if (place.kind == PLACE_CAPTURED)
+        refuse(lower,
+               "every iteration may write '%s', which the threads share; list it in private() "
+               "or reduction() if that is meant",
+               place.path);
+    if (holds_pointer(place)) {
+        write_pointer(lower, place, value);
+        return;
+    }
+    if (!value.number)
+        refuse(lower, "it turns a pointer into a number");
+    struct expr *number = convert(lower, value.number, place.type);
+    if (place.kind == PLACE_PRIVATE) {
+        struct variable *variable = find_binding(lower, place, number->type)->variable;
+        if (variable->kind == VARIABLE_COUNTER)
+            refuse(lower, "it changes its own counter '%s'", variable->name);
+        append(lower, new_assign(lower->kernel, lower->line, variable, number));
+        return;
+    }
+    struct stmt *store = new_stmt(lower->kernel, STMT_STORE, lower->line);
+    store->array = place.array;
+    store->offset = place.offset;
+    store->value = number;
+    append(lower, store);
+}
+
+place_list place_parts(struct lowering *lower, struct place place)
+{
+    place_list parts = {0};
+    if (place.type.kind == CXType_Record) {
+        CXCursor record = clang_getTypeDeclaration(place.type);
+        cursor_list fields = cursor_children(lower->arena, record);
+        for (int i = 0; i < fields.count; i++) {
+            if (clang_Cursor_isAnonymousRecordDecl(fields.items[i]))
+                refuse(lower, "it uses a struct that has an unnamed member");
+            if (fields.items[i].kind == CXCursor_FieldDecl)
+                PUSH(lower->arena, parts, member(lower, place, fields.items[i]));
+        }
+        return parts;
+    }
+    long long count = clang_getArraySize(place.type);
+    if (count < 0 || count > MOST_PARTS)
+        refuse(lower, "it has a private array that may hold more than %d elements", MOST_PARTS);
+    struct value first = place_read(lower, place);
+    for (int i = 0; i < count; i++)
+        PUSH(lower->arena, parts, pointer_add(lower, first, offset_constant(lower, i)).target);
+    return parts;
+}
+
+/* Copying a member may change what a subscript reads, as in a[a[i].next] = b. */
+static struct place pinned(struct lowering *lower, struct place place)
+{
+    if (place.kind == PLACE_MEMORY && !place.offset->stable)
+        place.offset = in_temporary(lower, place.offset);
+    return place;
+}
+
+void place_copy(struct lowering *lower, struct place to, struct place from)
+{
+    enter(lower);
+    if (to.type.kind == CXType_Record || type_is_array(to.type)) {
+        place_list targets = place_parts(lower, pinned(lower, to));
+        place_list sources = place_parts(lower, pinned(lower, from));
+        for (int i = 0; i < targets.count && i < sources.count; i++)
+            place_copy(lower, targets.items[i], sources.items[i]);
+    } else {
+        place_write(lower, to, place_read(lower, from));
+    }
+    leave(lower);
+}

@@ -1,0 +1,185 @@
+/* OpenMP's data-sharing rules: which variables an iteration has to itself. */
+#include "compiler/front/lower.h"
+
+/* The variable in which an lvalue lies, or the null cursor if a pointer leads to it. */
+static CXCursor root_of(struct arena *arena, CXCursor lvalue)
+{
+    for (;;) {
+        lvalue = cursor_bare(lvalue);
+        if (lvalue.kind != CXCursor_MemberRefExpr && lvalue.kind != CXCursor_ArraySubscriptExpr)
+            return cursor_variable(lvalue);
+        cursor_list parts = cursor_children(arena, lvalue);
+        if (!parts.count)
+            return clang_getNullCursor();
+        lvalue = cursor_bare(parts.items[0]);
+        CXType type = clang_getCanonicalType(clang_getCursorType(lvalue));
+        bool parameter = cursor_variable(lvalue).kind == CXCursor_ParmDecl;
+        if (type.kind != CXType_Record && (!type_is_array(type) || parameter))
+            return clang_getNullCursor();
+    }
+}
+
+static bool listed(cursor_list list, CXCursor cursor)
+{
+    for (int i = 0; i < list.count; i++)
+        if (clang_equalCursors(list.items[i], cursor))
+            return true;
+    return false;
+}
+
+static void add_root(struct arena *arena, cursor_list *list, CXCursor operation)
+{
+    CXCursor root = root_of(arena, cursor_children(arena, operation).items[0]);
+    if (!clang_Cursor_isNull(root) && !listed(*list, root))
+        PUSH(arena, *list, root);
+}
+
+static bool note_modified(CXCursor cursor, void *context)
+{
+    struct lowering *lower = context;
+    if (cursor_modifies(cursor))
+        add_root(lower->arena, &lower->modified, cursor);
+    return lower->modified.count > MAX_VARIABLES;
+}
+
+void find_modified(struct lowering *lower)
+{
+    if (cursor_any(lower->body, note_modified, lower))
+        refuse(lower, "it has more than %d variables", MAX_VARIABLES);
+}
+
+struct survey {
+    struct arena *arena;
+    struct function *function;
+};
+
+static bool note_escaping(CXCursor cursor, void *context)
+{
+    struct survey *survey = context;
+    if (clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_AddrOf)
+        add_root(survey->arena, &survey->function->escaping, cursor);
+    survey->function->has_goto |= cursor.kind == CXCursor_LabelStmt;
+    return false;
+}
+
+void find_escaping(struct arena *arena, struct function *function)
+{
+    cursor_any(function->cursor, note_escaping, &(struct survey){arena, function});
+}
+
+bool variable_escapes(const struct lowering *lower, CXCursor declaration)
+{
+    if (clang_Cursor_getStorageClass(declaration) == CX_SC_Register)
+        return false;
+    return clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
+           listed(lower->function->escaping, declaration) ||
+           clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Record;
+}
+
+static bool copies(const struct construct *construct, const char *name)
+{
+    static const char *const CLAUSES[] = {"private", "firstprivate", "lastprivate", "reduction"};
+    for (int i = 0; construct && i < COUNT(CLAUSES); i++)
+        if (directive_lists(construct->directive, CLAUSES[i], name))
+            return true;
+    return false;
+}
+
+bool variable_is_copied(const struct lowering *lower, const char *name)
+{
+    return copies(lower->construct, name) || copies(lower->parallel, name);
+}
+
+static bool is_threadprivate(const struct lowering *lower, CXCursor declaration, const char *name)
+{
+    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
+        return false;
+    for (int i = 0; i < lower->source->directives.count; i++) {
+        const struct directive *directive = &lower->source->directives.items[i];
+        if (directive_is(directive, "threadprivate") && directive_lists(directive, "", name))
+            return true;
+    }
+    return clang_getCursorTLSKind(declaration) != CXTLS_None;
+}
+
+static void add_region_clause(struct lowering *lower, const char *clause)
+{
+    lower->site->region_clauses =
+        arena_format(lower->arena, "%s %s", lower->site->region_clauses, clause);
+}
+
+static void bind_sum(struct lowering *lower, CXCursor declaration, const char *name,
+                     const char *operator)
+{
+    static const char *const OPERATORS[] = {"", "+", "*", "&", "|", "^", "&&", "||", "min", "max"};
+    struct variable *sum = new_variable(
+        lower->kernel, name, number_type(lower, clang_getCursorType(declaration)), VARIABLE_LOCAL);
+    for (int i = REDUCE_ADD; i < COUNT(OPERATORS); i++)
+        if (same_text(same_text(operator, "-") ? "+" : operator, OPERATORS[i]))
+            sum->reduction = (enum reduction)i;
+    if (sum->reduction == REDUCE_NONE)
+        refuse(lower,
+               "it has the reduction '%s', which is not one of OpenMP's plain ones", operator);
+    if (lower->kernel->sums.count == YOKE_MAX_SUMS)
+        refuse(lower, "it has more than %d reductions", YOKE_MAX_SUMS);
+    sum->source = name;
+    PUSH(lower->arena, lower->kernel->sums, sum);
+    PUSH(lower->arena, lower->bindings, {declaration, 0, sum, NULL});
+}
+
+/* Whether a variable belongs to each thread of the team that meets a `for` directive. */
+static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration, const char *name)
+{
+    if (!lower->site->in_team)
+        return false;
+    bool automatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
+    if (!lower->parallel)
+        return automatic;
+    return copies(lower->parallel, name) ||
+           (automatic && cursor_encloses(lower->parallel->statement, declaration));
+}
+
+static bool decide(struct lowering *lower, CXCursor declaration)
+{
+    const char *name = cursor_name(lower->arena, declaration);
+    const struct directive *own = lower->construct->directive;
+    if (cursor_encloses(lower->body, declaration))
+        return true;
+    if (is_threadprivate(lower, declaration, name))
+        refuse(lower, "it uses '%s', of which each thread has its own", name);
+
+    const struct clause *reduction = directive_lists(own, "reduction", name);
+    if (!reduction && !copies(lower->construct, name) && lower->parallel &&
+        !cursor_encloses(lower->parallel->statement, declaration) &&
+        (reduction = directive_lists(lower->parallel->directive, "reduction", name)))
+        add_region_clause(
+            lower, arena_format(lower->arena, "reduction(%s: %s)", reduction->modifier, name));
+    if (reduction) {
+        bind_sum(lower, declaration, name, reduction->modifier);
+        return true;
+    }
+
+    if (!listed(lower->modified, declaration))
+        return false;
+    if (copies(lower->construct, name))
+        return true;
+    if (!belongs_to_thread(lower, declaration, name))
+        return false;
+    CXCursor scope = lower->parallel ? lower->parallel->statement : lower->function->cursor;
+    if (variable_is_array(declaration) && !variable_is_copied(lower, name))
+        return false;
+    if (variable_escapes(lower, declaration) || variable_is_reused(lower, declaration, scope))
+        refuse(lower, "each thread may go on to use the value that it leaves in '%s'", name);
+    add_region_clause(lower, arena_format(lower->arena, "private(%s)", name));
+    return true;
+}
+
+bool variable_is_private(struct lowering *lower, CXCursor declaration)
+{
+    for (int i = 0; i < lower->sharings.count; i++)
+        if (clang_equalCursors(lower->sharings.items[i].declaration, declaration))
+            return lower->sharings.items[i].is_private;
+    bool is_private = decide(lower, declaration);
+    PUSH(lower->arena, lower->sharings, {declaration, is_private});
+    return is_private;
+}

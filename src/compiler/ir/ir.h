@@ -1,0 +1,219 @@
+/* The typed form of one lifted loop, on which everything after the front end works.
+ *
+ * Expressions are pure, every conversion is explicit, and every operand may be evaluated: what C
+ * would skip sits under an IF. There are no pointers: memory is an array and an offset in bytes.
+ * There is no `continue` and no `goto`. */
+#ifndef YOKE_IR_IR_H
+#define YOKE_IR_IR_H
+
+#include "base/arena.h"
+#include "base/common.h"
+
+#include <stdio.h>
+#include <yoke/loop.h>
+
+enum type {
+    TYPE_TRUTH, /* the result of a comparison; a mask in vector code */
+    TYPE_I8,
+    TYPE_U8,
+    TYPE_I16,
+    TYPE_U16,
+    TYPE_I32,
+    TYPE_U32,
+    TYPE_I64,
+    TYPE_U64,
+    TYPE_F32,
+    TYPE_F64
+};
+
+int type_bytes(enum type type);
+const char *type_name(enum type type);   /* as kernels spell it: f64 */
+const char *type_c_name(enum type type); /* as C does: double */
+bool type_is_float(enum type type);
+bool type_is_signed(enum type type);
+bool type_holds(enum type wide, enum type narrow); /* converting loses nothing */
+enum type type_signed_of_bytes(int bytes);
+
+enum reduction {
+    REDUCE_NONE,
+    REDUCE_ADD,
+    REDUCE_MULTIPLY,
+    REDUCE_BIT_AND,
+    REDUCE_BIT_OR,
+    REDUCE_BIT_XOR,
+    REDUCE_AND,
+    REDUCE_OR,
+    REDUCE_MIN,
+    REDUCE_MAX
+};
+
+enum variable_kind {
+    VARIABLE_LOCAL,    /* private to an iteration, or a reduction's partial result */
+    VARIABLE_ARGUMENT, /* evaluated by the host before the launch */
+    VARIABLE_COUNTER   /* changed only by its FOR */
+};
+
+struct variable {
+    int id;
+    const char *name;
+    enum type type;
+    enum variable_kind kind;
+    enum reduction reduction; /* from the directive's clause */
+    bool reorderable;         /* an inner `simd` directive lets its sum be reordered */
+    int slot;                 /* an argument's index in the launch */
+    const char *source;       /* an argument's or a reduction's C expression on the host */
+    bool watched;             /* that expression is an object that a pointer could reach */
+};
+
+struct array {
+    int id;
+    const char *name;
+    const char *source;      /* its address, as a C expression on the host */
+    struct variable *extent; /* its size in bytes, if it is a declared object */
+    bool is_result;          /* carries a lastprivate value out */
+    bool apart;              /* no other array may overlap it */
+};
+
+enum op {
+    OP_CONSTANT,
+    OP_VARIABLE,
+    OP_ANY, /* only in a `closed` form: a value that depends on data */
+    OP_LOAD,
+    OP_CALL,
+    OP_CAST,
+    OP_NEGATE,
+    OP_COMPLEMENT,
+    OP_NOT,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_REMAINDER,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT,
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
+    OP_LESS,
+    OP_LESS_EQUAL,
+    OP_EQUAL,
+    OP_NOT_EQUAL,
+    OP_AND,
+    OP_OR,
+    OP_SELECT
+};
+
+struct expr {
+    enum op op;
+    enum type type;
+    int operand_count;
+    struct expr *operands[3]; /* a load's one operand is its offset */
+    int64_t integer;
+    double real;
+    struct variable *variable;
+    struct array *array;
+    const struct math_function *function;
+
+    int size;    /* nodes, counted as a tree; it saturates */
+    bool stable; /* an integer made of constants, arguments and counters alone */
+
+    /* The same value with locals replaced by their definitions, or by OP_ANY. See closed.h. */
+    struct expr *closed;
+};
+
+enum { MAX_VARIABLES = 1024 };
+
+struct variable_set {
+    uint64_t words[MAX_VARIABLES / 64];
+};
+
+enum stmt_kind {
+    STMT_ASSIGN, /* variable = value */
+    STMT_STORE,  /* array[offset] = value */
+    STMT_IF,     /* if (value) body else other */
+    STMT_LOOP,   /* repeats body until a BREAK */
+    STMT_FOR,    /* for (variable = first; value; variable += step) body */
+    STMT_BREAK
+};
+
+struct lane_sum {
+    struct variable *variable;
+    enum reduction reduction;
+};
+
+/* How CPU kernels run a FOR whose iterations fill vector lanes. */
+struct lanes {
+    int widest_bytes; /* of the values that differ by lane */
+    int vectors;      /* interleaved, to hide latency */
+    int rows;         /* iterations of the enclosing loop, jammed into a register tile */
+    LIST(struct lane_sum) sums;
+};
+
+struct stmt {
+    enum stmt_kind kind;
+    struct stmt *next;
+    int line;
+    struct variable *variable;
+    struct array *array;
+    union {
+        struct {
+            struct expr *value, *offset, *first, *step; /* step is an i64 */
+        };
+        struct expr *exprs[4]; /* null where absent */
+    };
+    struct stmt *body, *other;
+
+    /* A FOR is either a dimension, whose range of iterations comes from the launch and which has
+     * no `value`, or has the value `counter < limit` or `limit < counter`, or those with <=. */
+    int dimension; /* -1 if it is none */
+    bool descends;
+    long trips; /* about how many, if its bounds are constants; else 0 */
+
+    struct variable_set live_before, live_after; /* see liveness.h */
+    struct lanes *lanes;                         /* see layout.h */
+    bool in_tile, in_grid;
+};
+
+struct kernel {
+    struct arena *arena;
+    struct stmt *body; /* one FOR: the outermost dimension */
+    int dimensions;
+    LIST(struct variable *) variables;
+    LIST(struct array *) arrays;
+    LIST(struct variable *) sums;
+    bool signed_wraps, fast_math; /* -fwrapv and -ffast-math */
+};
+
+/* Building. Constants fold, and operands must already have the right types. */
+
+/* Past MAX_VARIABLES these still succeed; `kernel_is_too_large` then tells analysis to stop. */
+struct variable *new_variable(struct kernel *kernel, const char *name, enum type type,
+                              enum variable_kind kind);
+bool kernel_is_too_large(const struct kernel *kernel);
+struct stmt *new_stmt(struct kernel *kernel, enum stmt_kind kind, int line);
+struct stmt *new_assign(struct kernel *kernel, int line, struct variable *to, struct expr *value);
+struct stmt *new_if(struct kernel *kernel, int line, struct expr *condition, struct stmt *body);
+
+struct expr *ir_integer(struct kernel *kernel, enum type type, int64_t value);
+struct expr *ir_real(struct kernel *kernel, enum type type, double value);
+struct expr *ir_variable(struct kernel *kernel, struct variable *variable);
+struct expr *ir_any(struct kernel *kernel, enum type type);
+struct expr *ir_load(struct kernel *kernel, enum type type, struct array *array,
+                     struct expr *offset);
+struct expr *ir_call(struct kernel *kernel, const struct math_function *function,
+                     struct expr *const *arguments);
+struct expr *ir_cast(struct kernel *kernel, enum type type, struct expr *value);
+struct expr *ir_unary(struct kernel *kernel, enum op op, struct expr *value);
+struct expr *ir_binary(struct kernel *kernel, enum op op, struct expr *left, struct expr *right);
+struct expr *ir_select(struct kernel *kernel, struct expr *condition, struct expr *yes,
+                       struct expr *no);
+
+/* A fresh node like `model`, on other operands, with no folding. */
+struct expr *ir_rebuild(struct kernel *kernel, const struct expr *model,
+                        struct expr *const *operands);
+
+struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction, enum type type);
+struct expr *reduction_merge(struct kernel *kernel, enum reduction reduction, struct expr *left,
+                             struct expr *right);
+
+#endif
