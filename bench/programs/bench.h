@@ -1,0 +1,35 @@
+/* What the benchmark programs share. Each prints a result that the harness checks against cc's. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static inline void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+/* In [0, 1). */
+static inline double next_fraction(uint64_t *state)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (double)(*state >> 11) * 0x1p-53;
+}
+
+static inline void print_checksum(const void *data, size_t bytes)
+{
+    const unsigned char *byte = data;
+    uint64_t sums[2] = {0, 0};
+    for (size_t i = 0; i < bytes; i++) {
+        sums[0] += byte[i];
+        sums[1] += sums[0];
+    }
+    printf("%016lx%016lx\n", sums[0], sums[1]);
+}
+
+#endif

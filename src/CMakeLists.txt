@@ -1,0 +1,93 @@
+function(sources_in variable)
+  list(TRANSFORM ARGN APPEND /*.c)
+  file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+function(left_out part need)
+  message(NOTICE "yoke: left out ${part}, which needs ${need}")
+endfunction()
+
+# What a built program links. It needs libc alone, and loads anything else on demand.
+sources_in(RUNTIME runtime memory schedule backends/cpu)
+list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
+add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
+            base/library.c base/settings.c base/status.c)
+
+# One object with its inner names made local, so that none can meet one of a program's own.
+set(JOINED ${CMAKE_CURRENT_BINARY_DIR}/runtime.o)
+add_custom_command(
+  OUTPUT ${JOINED}
+  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:runtime_objects> -o ${JOINED}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${JOINED}
+  DEPENDS runtime_objects $<TARGET_OBJECTS:runtime_objects>
+  COMMAND_EXPAND_LISTS)
+add_library(yoke_runtime STATIC ${JOINED} runtime/start/start.c)
+set_target_properties(yoke_runtime PROPERTIES OUTPUT_NAME yoke ARCHIVE_OUTPUT_DIRECTORY ${LIB})
+if(YOKE_RUNTIME_ONLY)
+  return()
+endif()
+
+find_library(JANSSON jansson REQUIRED)
+find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
+sources_in(BASE base)
+add_library(base STATIC ${BASE})
+target_include_directories(base SYSTEM PUBLIC ${XXHASH_INCLUDE})
+target_link_libraries(base PUBLIC ${CMAKE_DL_LIBS})
+
+# The same code with its names showing, for the commands and the tests.
+add_library(runtime STATIC $<TARGET_OBJECTS:runtime_objects>)
+target_link_libraries(runtime PUBLIC base Threads::Threads)
+
+sources_in(CLI cli)
+add_executable(yoke ${CLI})
+target_compile_definitions(yoke PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(yoke runtime ${JANSSON})
+set_target_properties(yoke PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BIN})
+add_custom_command(TARGET yoke POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink yoke ${BIN}/yokecc)
+
+find_path(CLANG_INCLUDE clang-c/Index.h HINTS /usr/lib/llvm-19/include /usr/lib64/llvm19/include)
+find_library(CLANG NAMES clang-19 clang HINTS /usr/lib/llvm-19/lib /usr/lib64/llvm19/lib)
+if(CLANG_INCLUDE AND CLANG)
+  sources_in(COMPILER compiler/ir compiler/front compiler/analysis compiler/emit)
+  add_library(compiler STATIC ${COMPILER})
+  target_include_directories(compiler SYSTEM PRIVATE ${CLANG_INCLUDE})
+  target_link_libraries(compiler PUBLIC base ${CLANG} m)
+  sources_in(DRIVER compiler/driver)
+  add_executable(yoke-compiler ${DRIVER})
+  target_link_libraries(yoke-compiler compiler ${JANSSON})
+  set_target_properties(yoke-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LIBEXEC})
+else()
+  left_out("the compiler" "libclang 19")
+endif()
+
+function(add_plugin name)
+  sources_in(PLUGIN backends/${name})
+  add_library(yoke-${name} MODULE ${PLUGIN})
+  target_link_libraries(yoke-${name} base ${ARGN})
+  set_target_properties(yoke-${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LIB}/yoke)
+endfunction()
+
+find_path(CUDA_INCLUDE nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_INCLUDE AND EXISTS ${CUDA_INCLUDE}/cuda.h)
+  add_plugin(cuda)
+  get_filename_component(CUDA_ROOT ${CUDA_INCLUDE} DIRECTORY)
+  target_include_directories(yoke-cuda SYSTEM PRIVATE ${CUDA_INCLUDE})
+  target_compile_definitions(yoke-cuda PRIVATE CUDA_ROOT="${CUDA_ROOT}")
+else()
+  left_out("the CUDA plug-in" "the CUDA toolkit's cuda.h and nvrtc.h")
+endif()
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_plugin(opencl OpenCL::OpenCL)
+else()
+  left_out("the OpenCL plug-in" "the OpenCL loader and its headers")
+endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_plugin(mpi MPI::MPI_C)
+else()
+  left_out("the MPI plug-in" "Open MPI")
+endif()

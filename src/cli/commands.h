@@ -1,0 +1,25 @@
+/* yoke's subcommands. Each takes the words after its name, and returns the exit status. */
+#ifndef YOKE_CLI_COMMANDS_H
+#define YOKE_CLI_COMMANDS_H
+
+#include "base/common.h"
+#include "base/process.h"
+#include "base/settings.h"
+
+int command_cc(struct arena *arena, int count, char **words);
+int command_explain(struct arena *arena, int count, char **words);
+int command_run_program(struct arena *arena, int count, char **words);
+int command_devices(struct arena *arena, int count, char **words);
+int command_rank(struct arena *arena, int count, char **words);
+
+/* cc.c: the compiler's own program, asked for one of its jobs. */
+struct command compiler_command(struct arena *arena, const char *job);
+
+/* main.c */
+bool is_help(const char *word);
+int print_help(const char *text);
+
+/* Reads the YOKE_* variables as a program would, and says what is wrong with them. */
+bool read_settings(struct arena *arena, struct settings *settings);
+
+#endif

@@ -1,0 +1,75 @@
+/* The `yoke` command, which is also `yokecc`. */
+#include "cli/commands.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char HELP[] =
+    "usage: yoke COMMAND [ARGS]\n"
+    "\n"
+    "Runs ordinary OpenMP C on every vector unit, GPU and MPI rank at once.\n"
+    "\n"
+    "  run       build a C file if need be, run it, and say who did the work\n"
+    "  cc        compile and link, as cc does; also installed as yokecc\n"
+    "  explain   tell where each loop of a C file can run, and why\n"
+    "  devices   list what this machine offers\n"
+    "\n"
+    "'yoke COMMAND --help' tells more; 'yoke --version' gives the version.\n";
+
+bool is_help(const char *word)
+{
+    return is_one_of(word, "--help -h");
+}
+
+int print_help(const char *text)
+{
+    fputs(text, stdout);
+    return 0;
+}
+
+bool read_settings(struct arena *arena, struct settings *settings)
+{
+    struct yoke_status status;
+    if (!settings_read(settings, environ, &status)) {
+        say("%s", status.message);
+        return false;
+    }
+    if (!*settings->plugin_folder)
+        snprintf(settings->plugin_folder, sizeof settings->plugin_folder, "%s/lib/yoke",
+                 installation_root(arena));
+    return true;
+}
+
+static int dispatch(struct arena *arena, int count, char **words)
+{
+    static const struct {
+        const char *name;
+        int (*run)(struct arena *arena, int count, char **words);
+    } COMMANDS[] = {{"cc", command_cc},
+                    {"explain", command_explain},
+                    {"run", command_run_program},
+                    {"devices", command_devices},
+                    {"--as-rank", command_rank}};
+    if (count == 0) {
+        fputs(HELP, stderr);
+        return EXIT_MISUSE;
+    }
+    if (is_help(words[0]) || same_text(words[0], "help"))
+        return print_help(HELP);
+    if (same_text(words[0], "--version"))
+        return print_help("yoke " YOKE_VERSION "\n");
+    for (int i = 0; i < COUNT(COMMANDS); i++)
+        if (same_text(words[0], COMMANDS[i].name))
+            return COMMANDS[i].run(arena, count - 1, words + 1);
+    say("'%s' is not a command; use run, cc, explain or devices", words[0]);
+    return EXIT_MISUSE;
+}
+
+int main(int argc, char **argv)
+{
+    struct arena arena = {0};
+    int status = (ends_with(argv[0], "cc") ? command_cc : dispatch)(&arena, argc - 1, argv + 1);
+    arena_free(&arena);
+    return fflush(stdout) == 0 || status ? status : EXIT_FAILURE;
+}

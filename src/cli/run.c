@@ -1,0 +1,175 @@
+/* `yoke run` */
+#include "base/cache.h"
+#include "base/files.h"
+#include "cli/launcher.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_RANKS = 1 << 16 };
+
+static const char HELP[] =
+    "usage: yoke run [OPTIONS] PROGRAM [-- ARGS]\n"
+    "       yoke run [OPTIONS] SOURCE.c [more sources and cc's flags] [-- ARGS]\n"
+    "\n"
+    "Builds a source with 'yoke cc -O3 -lm', runs the program, prints one line on standard error "
+    "of\n"
+    "who did the work, and ends with the program's status.\n"
+    "\n"
+    "  -n RANKS         start this many MPI ranks; the default is one, with no MPI\n"
+    "  --hostfile FILE  start one rank on each host in an Open MPI hostfile\n"
+    "  --devices LIST   use only these, such as cpu,cuda or opencl:1 (YOKE_DEVICES)\n"
+    "  --report FILE    write each loop's time, shares and traffic as JSON (YOKE_REPORT)\n";
+
+struct request {
+    struct job job;
+    LIST(const char *) files;     /* the program, or the sources with their flags */
+    LIST(const char *) arguments; /* the program's */
+};
+
+static bool apply_option(struct request *request, const char *name, const char *value,
+                         struct yoke_status *status)
+{
+    if (!value || !*value)
+        return status_fail(status, "%s needs a value", name);
+    if (same_text(name, "--hostfile")) {
+        request->job.hostfile = value;
+        return access(value, R_OK) == 0 ||
+               status_fail(status, "cannot read the hostfile '%.300s': %s", value, strerror(errno));
+    }
+    if (starts_with(name, "--"))
+        return setenv(same_text(name, "--devices") ? "YOKE_DEVICES" : "YOKE_REPORT", value, 1) == 0;
+    char *end;
+    long ranks = strtol(value, &end, 10);
+    request->job.ranks = (int)ranks;
+    return (!*end && ranks >= 1 && ranks <= MOST_RANKS) ||
+           status_fail(status, "-n cannot be '%.100s'; use a number of ranks from 1 to %d", value,
+                       MOST_RANKS);
+}
+
+static bool parse(struct request *request, struct arena *arena, int count, char **words,
+                  struct yoke_status *status)
+{
+    int i = 0;
+    for (; i < count && !same_text(words[i], "--"); i++) {
+        const char *word = words[i];
+        size_t length =
+            starts_with(word, "-n") && strspn(word + 2, "0123456789") ? 2 : strcspn(word, "=");
+        const char *name = arena_copy(arena, word, length);
+        if (is_one_of(name, "-n -np --hostfile --devices --report")) {
+            const char *value = word[length]    ? word + length + (word[length] == '=')
+                                : i + 1 < count ? words[++i]
+                                                : NULL;
+            if (!apply_option(request, name, value, status))
+                return false;
+        } else if (word[0] == '-' && !request->files.count) {
+            return status_fail(status, "run has no option '%.100s'; cc's flags go after the source",
+                               word);
+        } else if (request->files.count && !ends_with(request->files.items[0], ".c")) {
+            return status_fail(status, "put '--' before the program's arguments, such as '%.100s'",
+                               word);
+        } else {
+            PUSH(arena, request->files, word);
+        }
+    }
+    for (i++; i < count; i++)
+        PUSH(arena, request->arguments, words[i]);
+    return request->files.count ||
+           status_fail(status, "run needs a program or a C file; see 'yoke run --help'");
+}
+
+/* Returns the program's path, or null. */
+static const char *build_program(struct arena *arena, const struct request *request)
+{
+    const char *name = basename(request->files.items[0]);
+    const char *folder = arena_format(arena, "%s/bin", request->job.scratch);
+    const char *path =
+        arena_format(arena, "%s/%.*s", folder, (int)MAX(strlen(name) - strlen(".c"), 1U), name);
+    struct command command = compiler_command(arena, "cc");
+    command_add(&command, "-O3", NULL);
+    command_add_all(&command, request->files.items, request->files.count);
+    command_add(&command, "-lm", "-o", path, NULL);
+    return folder_make(folder) && command_run(&command) == 0 ? path : NULL;
+}
+
+/* Every rank would run the whole of a program that has no yoke in it. A script may start one that
+ * has, and a program with MPI of its own means to run on every rank. */
+static bool suits_ranks(const char *path)
+{
+    size_t bytes = 0;
+    char *contents = file_read(path, &bytes);
+    bool suits = !contents || !starts_with(contents, "\177ELF") ||
+                 memmem(contents, bytes, "YOKE_CLUSTER", strlen("YOKE_CLUSTER")) ||
+                 memmem(contents, bytes, "libmpi", strlen("libmpi"));
+    free(contents);
+    if (!suits)
+        say("'%s' was not built by yoke, so each rank would run all of it; build it with 'yoke cc'",
+            path);
+    return suits;
+}
+
+static struct ending run_request(struct arena *arena, struct request *request)
+{
+    const char *program = request->files.items[0];
+    if (ends_with(program, ".c"))
+        program = build_program(arena, request);
+    else if (!strchr(program, '/') && access(program, X_OK) == 0)
+        program = arena_format(arena, "./%s", program);
+    if (program && strchr(program, '/') && access(program, X_OK) != 0) {
+        say("cannot run '%s': %s", program, strerror(errno));
+        program = NULL;
+    }
+    if (!program || ((request->job.ranks > 1 || request->job.hostfile) && !suits_ranks(program)))
+        return (struct ending){EXIT_FAILURE, 0};
+    command_add(&request->job.program, program, NULL);
+    command_add_all(&request->job.program, request->arguments.items, request->arguments.count);
+    setenv("YOKE_SUMMARY", "1", 0);
+    return launch_job(&request->job);
+}
+
+/* A shell stops a script only if its child died of the Ctrl-C, rather than exiting after it. */
+static void die_of(int signal_number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, signal_number);
+    signal(signal_number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    raise(signal_number);
+}
+
+int command_run_program(struct arena *arena, int count, char **words)
+{
+    for (int i = 0; i < count && !same_text(words[i], "--"); i++)
+        if (is_help(words[i]))
+            return print_help(HELP);
+    struct request request = {.job.program.arena = arena};
+    struct yoke_status status = {"out of memory"};
+    if (!parse(&request, arena, count, words, &status)) {
+        say("%s", status.message);
+        return EXIT_MISUSE;
+    }
+    if (!read_settings(arena, &(struct settings){0}))
+        return EXIT_MISUSE;
+
+    /* Other hosts may share a home folder, but never /tmp. */
+    char *cache = request.job.hostfile ? cache_folder() : NULL;
+    char *scratch = cache && folder_make(cache) ? folder_make_temporary(cache) : NULL;
+    free(cache);
+    if (!scratch && !(scratch = folder_make_temporary(NULL))) {
+        say("cannot make a scratch folder under TMPDIR: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    request.job.scratch = scratch;
+    struct ending ending = run_request(arena, &request);
+    folder_remove(scratch);
+    free(scratch);
+    if (ending.signal == SIGINT)
+        die_of(SIGINT);
+    else if (ending.signal && ending.signal != SIGPIPE)
+        say("the program was ended by signal %d (%s)", ending.signal, strsignal(ending.signal));
+    return ending.exit_status;
+}

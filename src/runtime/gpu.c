@@ -1,0 +1,130 @@
+#include "runtime/gpu.h"
+
+#include "base/clock.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* First guesses, for a card on PCI Express. */
+static const double CHUNK_S = 1e-4, BYTE_S = 2e-10, PACKING_BYTE_S = 1e-10;
+
+bool start_quiet_thread(void *(*function)(void *), void *argument)
+{
+    sigset_t quiet, before;
+    sigfillset(&quiet);
+    sigdelset(&quiet, SIGSEGV);
+    sigdelset(&quiet, SIGBUS);
+    sigdelset(&quiet, SIGFPE);
+    pthread_sigmask(SIG_SETMASK, &quiet, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, function, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_detach(thread);
+    return started;
+}
+
+static void drop(struct gpu *gpu, const char *doing)
+{
+    const struct offer *offer = gpu->offer;
+    gpu->dropped = true;
+    say("warning: %s:%d (%s) failed to %s, and the run goes on without it: %s",
+        offer->backend->name, offer->index, offer->info.name, doing, gpu->status.message);
+}
+
+static void build(struct gpu *gpu)
+{
+    const struct yoke_backend *backend = gpu->offer->backend;
+    if (!gpu->device && !(gpu->device = backend->open(gpu->offer->index, &gpu->status)))
+        drop(gpu, "start");
+    else if (!(gpu->built = backend->build(gpu->device, gpu->source, &gpu->status)))
+        drop(gpu, "build a kernel");
+}
+
+static void *take_orders(void *argument)
+{
+    struct gpu *gpu = argument;
+    for (;;) {
+        while (sem_wait(&gpu->ordered) != 0)
+            ;
+        if (!gpu->task)
+            build(gpu);
+        else if (!gpu_run_task(gpu, gpu->task))
+            drop(gpu, "run a kernel");
+        atomic_store(&gpu->busy, false);
+    }
+    return NULL;
+}
+
+static void order(struct gpu *gpu, struct task *task)
+{
+    gpu->task = task;
+    atomic_store(&gpu->busy, true);
+    sem_post(&gpu->ordered);
+}
+
+static void start_build(struct gpu *gpu, const struct yoke_loop *loop, struct pairing *pairing)
+{
+    if (!gpu->has_thread && !(gpu->has_thread = start_quiet_thread(take_orders, gpu))) {
+        status_fail(&gpu->status, "no thread could be made for it");
+        drop(gpu, "start");
+        return;
+    }
+    gpu->source = loop->sources[gpu->offer->backend->language];
+    gpu->building = pairing;
+    pairing->readiness = NOT_YET;
+    order(gpu, NULL);
+}
+
+static bool prepare(struct worker *worker, const struct yoke_loop *loop, struct pairing *pairing,
+                    bool worth_waiting)
+{
+    struct gpu *gpu = (struct gpu *)worker;
+    if (atomic_load(&gpu->busy))
+        return false;
+    if (gpu->building) {
+        gpu->building->kernel = gpu->built;
+        gpu->building->readiness = READY;
+        gpu->building = NULL;
+    }
+    if (gpu->dropped || (loop->needs & ~gpu->offer->info.offers))
+        pairing->readiness = NEVER;
+    if (pairing->readiness == NOT_ASKED && worth_waiting)
+        start_build(gpu, loop, pairing);
+    return pairing->readiness == READY;
+}
+
+static void start(struct worker *worker, struct task *task)
+{
+    order((struct gpu *)worker, task);
+}
+
+static bool finished(struct worker *worker, struct task *task)
+{
+    (void)task;
+    return !atomic_load(&((struct gpu *)worker)->busy);
+}
+
+struct gpu *gpu_new(const struct offer *offer, int device)
+{
+    static const struct worker_calls CALLS = {prepare, start, finished};
+    struct gpu *gpu = calloc(1, sizeof *gpu);
+    if (gpu) {
+        gpu->worker = (struct worker){&CALLS, device, 0, CHUNK_S, BYTE_S, PACKING_BYTE_S};
+        gpu->offer = offer;
+        sem_init(&gpu->ordered, 0, 0);
+    }
+    return gpu;
+}
+
+void gpu_settle(struct gpu *gpu)
+{
+    for (double start_s = clock_seconds(); atomic_load(&gpu->busy);)
+        pause_since(start_s);
+}
+
+void gpu_retire(struct gpu *gpu)
+{
+    gpu->dropped = true;
+}

@@ -1,0 +1,31 @@
+/* One launch, or the part of one that has come to this rank, once it is proved safe. */
+#ifndef YOKE_RUNTIME_LAUNCH_H
+#define YOKE_RUNTIME_LAUNCH_H
+
+#include "memory/footprint.h"
+#include "runtime/registry.h"
+
+struct launch {
+    struct iterations iterations;
+    union yoke_value *sums;
+    struct notes *notes;
+    double work;               /* of one iteration, on average */
+    int threads;               /* that this rank's CPU may use; 0 if it is to take no work */
+    const struct spans *spans; /* set if rank 0 sent it, having proved it for every device */
+};
+
+/* launch.c: runs it on whichever devices pay. */
+void launch_run(const struct launch *launch);
+
+/* home.c: this rank's own threads. */
+void run_on_thread(const struct launch *launch, struct yoke_range range, union yoke_value *sums);
+void run_at_home(const struct launch *launch, struct yoke_range range);
+void learn_home_speed(const struct launch *launch, long iterations, double thread_s);
+
+/* The number of iterations on whose multiples to cut a range into about `pieces`. */
+long launch_grain(const struct launch *launch, long length, long pieces);
+
+/* As libgomp and libomp give a static schedule with no chunk. */
+struct yoke_range even_part(long count, long parts, long part);
+
+#endif

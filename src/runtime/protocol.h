@@ -1,0 +1,64 @@
+/* The messages between rank 0 and the others. Every request gets one reply, and a rank has one
+ * request at a time. All ranks run the same executable, so structs travel as they are. */
+#ifndef YOKE_RUNTIME_PROTOCOL_H
+#define YOKE_RUNTIME_PROTOCOL_H
+
+#include "memory/mirror.h"
+
+#include <yoke/transport.h>
+
+enum request_kind {
+    REQUEST_PREPARE, /* start your GPUs for this loop, and say whether you can run it */
+    REQUEST_RUN,
+    REQUEST_STOP /* the reply is followed by the rank's record: its devices, then its shares */
+};
+
+/* To run, it is followed by the arguments, a window for each array, the moves, and their bytes. */
+struct request {
+    enum request_kind kind;
+    int threads, move_count;
+    uint64_t loop;
+    long counts[YOKE_MAX_DIMENSIONS];
+    struct yoke_range range;
+    double work;
+    struct spans spans;
+};
+
+/* After a run, it is followed by the bytes of the moves that come back. */
+struct reply {
+    bool done;
+    int device_count, share_count;
+    double busy_s;
+    union yoke_value sums[YOKE_MAX_SUMS];
+};
+
+struct request_parts {
+    union yoke_value *arguments;
+    struct window *windows;
+    struct move *moves;
+    char *bytes;
+};
+
+static inline size_t request_head_bytes(const struct yoke_loop *loop, int move_count)
+{
+    return sizeof(struct request) + (size_t)loop->argument_count * sizeof(union yoke_value) +
+           (size_t)loop->shape.array_count * sizeof(struct window) +
+           (size_t)move_count * sizeof(struct move);
+}
+
+static inline struct request_parts request_parts(struct request *request,
+                                                 const struct yoke_loop *loop)
+{
+    struct request_parts parts = {.arguments = (union yoke_value *)(request + 1)};
+    parts.windows = (struct window *)(parts.arguments + loop->argument_count);
+    parts.moves = (struct move *)(parts.windows + loop->shape.array_count);
+    parts.bytes = (char *)(parts.moves + request->move_count);
+    return parts;
+}
+
+static inline size_t whole_units(size_t bytes)
+{
+    return (bytes + YOKE_MESSAGE_UNIT - 1) / YOKE_MESSAGE_UNIT * YOKE_MESSAGE_UNIT;
+}
+
+#endif

@@ -1,0 +1,179 @@
+#include "runtime/ranks.h"
+
+#include "base/clock.h"
+#include "runtime/cluster.h"
+#include "runtime/protocol.h"
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* First guesses, for shared memory and for a network of about 10 Gb/s. */
+static const double NEAR_CHUNK_S = 6e-5, NEAR_BYTE_S = 5e-10, FAR_CHUNK_S = 2e-4,
+                    FAR_BYTE_S = 1.5e-9;
+static const double PACKING_BYTE_S = 2e-10;
+
+struct rank {
+    struct worker worker; /* first, so that a worker is its rank */
+    int number;
+    bool awaited;              /* its reply is */
+    struct pairing *preparing; /* what that reply is about, unless it is a task */
+    struct footprint footprint;
+    struct scratch request, reply;
+};
+
+static const struct yoke_transport *transport;
+static struct rank *ranks;
+static int count;
+
+static void send_request(struct rank *rank, size_t bytes)
+{
+    transport->send(rank->number, rank->request.bytes, whole_units(bytes));
+    rank->awaited = true;
+}
+
+static void ask(struct rank *rank, struct request request)
+{
+    *(struct request *)cluster_reserve(&rank->request, whole_units(sizeof request)) = request;
+    send_request(rank, sizeof request);
+}
+
+/* Null until it has come. */
+static const struct reply *take_reply(struct rank *rank)
+{
+    size_t bytes = transport->sent(rank->number) ? transport->probe(rank->number) : 0;
+    if (!bytes)
+        return NULL;
+    transport->receive(rank->number, cluster_reserve(&rank->reply, bytes), bytes);
+    rank->awaited = false;
+    return (const struct reply *)rank->reply.bytes;
+}
+
+/* A rank with threads is ready at once, and starts its GPUs when it sees fit. */
+static bool prepare(struct worker *worker, const struct yoke_loop *loop, struct pairing *pairing,
+                    bool worth_waiting)
+{
+    struct rank *rank = (struct rank *)worker;
+    if (rank->awaited) {
+        const struct reply *reply = take_reply(rank);
+        if (!reply)
+            return false;
+        rank->preparing->readiness = reply->done ? READY : NEVER;
+    }
+    if (pairing->readiness == NOT_ASKED && worker->threads) {
+        pairing->readiness = READY;
+    } else if (pairing->readiness == NOT_ASKED && worth_waiting) {
+        pairing->readiness = NOT_YET;
+        rank->preparing = pairing;
+        ask(rank, (struct request){.kind = REQUEST_PREPARE, .loop = loop->hash});
+    }
+    return pairing->readiness == READY;
+}
+
+static void start(struct worker *worker, struct task *task)
+{
+    struct rank *rank = (struct rank *)worker;
+    const struct iterations *iterations = &task->launch->iterations;
+    const struct yoke_loop *loop = iterations->loop;
+    const struct footprint *footprint = &rank->footprint;
+    double start_s = clock_seconds();
+    if (!shipment_plan(task, &rank->footprint))
+        return;
+    size_t bytes =
+        request_head_bytes(loop, footprint->count) + (size_t)footprint_bytes(footprint, MOVE_IN);
+    struct request *request = (struct request *)scratch_reserve(&rank->request, whole_units(bytes));
+    if (!request)
+        return;
+    *request = (struct request){REQUEST_RUN, worker->threads, footprint->count,   loop->hash,
+                                {0},         task->range,     task->launch->work, *task->spans};
+    memcpy(request->counts, iterations->counts, (size_t)loop->dimensions * sizeof(long));
+    struct request_parts parts = request_parts(request, loop);
+    memcpy(parts.arguments, iterations->arguments,
+           (size_t)loop->argument_count * sizeof *parts.arguments);
+    memcpy(parts.windows, task->mirror->windows,
+           (size_t)loop->shape.array_count * sizeof *parts.windows);
+    memcpy(parts.moves, footprint->moves, (size_t)footprint->count * sizeof *parts.moves);
+    shipment_pack(footprint, parts.bytes);
+    send_request(rank, bytes);
+    task->packing_s = clock_seconds() - start_s;
+}
+
+static bool finished(struct worker *worker, struct task *task)
+{
+    struct rank *rank = (struct rank *)worker;
+    double start_s = clock_seconds();
+    const struct reply *reply = rank->awaited ? take_reply(rank) : NULL;
+    if (rank->awaited)
+        return false;
+    task->failed = !reply || !reply->done;
+    if (reply && reply->done) {
+        const char *sent =
+            request_parts((struct request *)rank->request.bytes, task->launch->iterations.loop)
+                .bytes;
+        shipment_unpack(&rank->footprint, sent, (const char *)(reply + 1));
+        memcpy(task->sums, reply->sums, sizeof task->sums);
+        task->busy_s = reply->busy_s;
+        task->packing_s += clock_seconds() - start_s;
+    } else if (reply) { /* it does not have this loop, or has no room for its data */
+        task->pairing->readiness = NEVER;
+    }
+    footprint_free(&rank->footprint);
+    return true;
+}
+
+void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
+{
+    static const struct worker_calls CALLS = {prepare, start, finished};
+    transport = table;
+    ranks = realloc(ranks, ((size_t)count + 1) *
+                               sizeof *ranks); // NOLINT(bugprone-suspicious-realloc-usage)
+    if (!ranks) {
+        cluster_abort(EXIT_FAILURE);
+        return;
+    }
+    struct worker worker = {&CALLS,
+                            0,
+                            threads,
+                            same_host ? NEAR_CHUNK_S : FAR_CHUNK_S,
+                            same_host ? NEAR_BYTE_S : FAR_BYTE_S,
+                            PACKING_BYTE_S};
+    ranks[count] = (struct rank){.worker = worker, .number = count + 1};
+    count++;
+}
+
+int ranks_count(void)
+{
+    return count;
+}
+
+struct worker *ranks_worker(int index)
+{
+    return &ranks[index].worker;
+}
+
+static const struct reply *await_reply(struct rank *rank)
+{
+    const struct reply *reply;
+    for (double start_s = clock_seconds(); !(reply = take_reply(rank));)
+        pause_since(start_s);
+    return reply;
+}
+
+void ranks_stop(struct record *record)
+{
+    for (int i = 0; i < count; i++) {
+        if (ranks[i].awaited)
+            await_reply(&ranks[i]);
+        ask(&ranks[i], (struct request){.kind = REQUEST_STOP});
+    }
+    for (int i = 0; i < count; i++) {
+        const struct reply *reply = await_reply(&ranks[i]);
+        const struct device_record *devices = (const struct device_record *)(reply + 1);
+        const struct share_record *shares =
+            (const struct share_record *)(devices + reply->device_count);
+        for (int d = 0; d < reply->device_count; d++)
+            record_add_device(record, devices[d]);
+        for (int s = 0; s < reply->share_count; s++)
+            record_add_share(record, shares[s]);
+    }
+}

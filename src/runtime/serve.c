@@ -1,0 +1,133 @@
+/* A rank other than 0: it runs the ranges that rank 0 sends, on its own threads and GPUs. */
+#include "base/clock.h"
+#include "base/common.h"
+#include "runtime/cluster.h"
+#include "runtime/gpus.h"
+#include "runtime/protocol.h"
+#include "runtime/record.h"
+#include "runtime/runtime.h"
+#include "runtime/share.h"
+
+#include <unistd.h>
+
+struct server {
+    const struct yoke_transport *transport;
+    struct scratch request, reply;
+    struct scratch windows[YOKE_MAX_ARRAYS]; /* a window that keeps its size keeps its contents */
+};
+
+static struct reply *new_reply(struct server *server, size_t extra_bytes)
+{
+    struct reply *reply =
+        (struct reply *)cluster_reserve(&server->reply, whole_units(sizeof *reply + extra_bytes));
+    *reply = (struct reply){0};
+    return reply;
+}
+
+static void send_reply(struct server *server, size_t extra_bytes)
+{
+    server->transport->send(0, server->reply.bytes,
+                            whole_units(sizeof(struct reply) + extra_bytes));
+    for (double start_s = clock_seconds(); !server->transport->sent(0);)
+        pause_since(start_s);
+}
+
+static struct request *await_request(struct server *server)
+{
+    size_t bytes;
+    for (double start_s = clock_seconds(); !(bytes = server->transport->probe(0));)
+        pause_since(start_s);
+    server->transport->receive(0, cluster_reserve(&server->request, bytes), bytes);
+    return (struct request *)server->request.bytes;
+}
+
+/* Points the arguments at this rank's windows, and gives each span's distance from rank 0's. */
+static bool relocate(struct server *server, const struct request *request,
+                     struct request_parts parts, int arrays, int64_t *shifts)
+{
+    for (int span = 0; span < arrays; span++) {
+        const char *start =
+            scratch_reserve(&server->windows[span], (size_t)parts.windows[span].bytes);
+        if (!start)
+            return false;
+        shifts[span] =
+            parts.windows[span].bytes ? (intptr_t)start - parts.windows[span].address : 0;
+    }
+    for (int i = 0; i < arrays; i++)
+        parts.arguments[i].integer += shifts[request->spans.of_array[i]];
+    return true;
+}
+
+static size_t run(struct server *server, struct request *request, const struct yoke_loop *loop)
+{
+    struct request_parts parts = request_parts(request, loop);
+    struct footprint footprint = {.moves = parts.moves, .count = request->move_count};
+    size_t result_bytes = (size_t)footprint_bytes(&footprint, MOVE_OUT);
+    struct reply *reply = new_reply(server, result_bytes);
+    struct launch launch = {{loop, parts.arguments, request->counts, request->range},
+                            reply->sums,
+                            notes_for(loop),
+                            request->work,
+                            request->threads,
+                            &request->spans};
+    int64_t shifts[YOKE_MAX_ARRAYS] = {0};
+    if (!launch.notes || !relocate(server, request, parts, loop->shape.array_count, shifts))
+        return 0;
+    for (const struct move *move = parts.moves; move < parts.moves + request->move_count; move++) {
+        if (move->direction & MOVE_IN) {
+            box_scatter(&move->box, shifts[move->span], parts.bytes);
+            parts.bytes += box_bytes(&move->box);
+        }
+    }
+    double start_s = clock_seconds();
+    loop->clear_sums(reply->sums);
+    launch_run(&launch);
+    reply->busy_s = clock_seconds() - start_s;
+    char *results = (char *)(reply + 1);
+    for (const struct move *move = parts.moves; move < parts.moves + request->move_count; move++) {
+        if (move->direction & MOVE_OUT) {
+            box_gather(&move->box, shifts[move->span], results);
+            results += box_bytes(&move->box);
+        }
+    }
+    reply->done = true;
+    return result_bytes;
+}
+
+static size_t give_record(struct server *server)
+{
+    struct record record = {0};
+    if (runtime.recording)
+        record_own(&record);
+    size_t device_bytes = (size_t)record.device_count * sizeof *record.devices;
+    size_t share_bytes = (size_t)record.share_count * sizeof *record.shares;
+    struct reply *reply = new_reply(server, device_bytes + share_bytes);
+    reply->device_count = record.device_count;
+    reply->share_count = record.share_count;
+    if (device_bytes)
+        memcpy(reply + 1, record.devices, device_bytes);
+    if (share_bytes)
+        memcpy((char *)(reply + 1) + device_bytes, record.shares, share_bytes);
+    record_free(&record);
+    return device_bytes + share_bytes;
+}
+
+/* It leaves by _exit, so that none of the program's destructors runs here. */
+_Noreturn void serve(const struct yoke_transport *transport)
+{
+    static struct server server;
+    server.transport = transport;
+    runtime.random += (uint64_t)runtime.rank;
+    for (struct request *request; (request = await_request(&server))->kind != REQUEST_STOP;) {
+        const struct yoke_loop *loop = registry_find(request->loop);
+        size_t extra_bytes = 0;
+        if (loop && request->kind == REQUEST_RUN)
+            extra_bytes = run(&server, request, loop);
+        else
+            new_reply(&server, 0)->done = loop && share_prepare(loop);
+        send_reply(&server, extra_bytes);
+    }
+    send_reply(&server, give_record(&server));
+    cluster_leave();
+    _exit(0);
+}

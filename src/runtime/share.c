@@ -1,0 +1,292 @@
+#include "runtime/share.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "runtime/gpus.h"
+#include "runtime/ranks.h"
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+
+/* No worker answers fast enough to help a launch shorter than this. */
+static const double SHORTEST_SHARED_S = 1e-4;
+
+/* Starting a GPU takes a few tenths of a second, and building a kernel a few hundredths; exit
+ * waits for both. So each begins only once a loop has taken, or will take, about that long. */
+static const double WORTH_A_SEARCH_S = 0.25, WORTH_A_BUILD_S = 0.03;
+
+/* A transfer this large tells the link's speed rather than its latency. */
+enum { LARGE_BYTES = 1 << 18, MOST_SETBACKS = 10 };
+
+int worker_count(void)
+{
+    return ranks_count() + gpus_count();
+}
+
+struct worker *worker_at(int index)
+{
+    return index < ranks_count() ? ranks_worker(index) : gpus_worker(index - ranks_count());
+}
+
+static struct sharing *sharing_of(const struct yoke_loop *loop)
+{
+    struct entry *entry = registry_entry(loop->number);
+    size_t pairings = (size_t)ranks_count() + MAX_GPUS;
+    if (!entry->sharing &&
+        (entry->sharing = calloc(1, sizeof(struct sharing) + pairings * sizeof(struct pairing))))
+        entry->sharing->window = window_after(1);
+    return entry->sharing;
+}
+
+bool share_prepare(const struct yoke_loop *loop)
+{
+    struct sharing *sharing = sharing_of(loop);
+    bool waiting = sharing, any = false;
+    gpus_inventory();
+    for (double start_s = clock_seconds(); waiting;) {
+        waiting = false;
+        for (int i = 0; i < worker_count(); i++) {
+            bool ready =
+                worker_at(i)->calls->prepare(worker_at(i), loop, &sharing->pairings[i], true);
+            waiting |= !ready && sharing->pairings[i].readiness != NEVER;
+            any |= ready;
+        }
+        if (waiting)
+            pause_since(start_s);
+    }
+    return any;
+}
+
+static double home_iteration_s(const struct shared_launch *shared)
+{
+    const struct launch *launch = shared->launch;
+    double known_s = launch->notes->unit_s * launch->work;
+    if (shared->home_iterations && !launch->notes->measured)
+        known_s = shared->home_thread_s / (double)shared->home_iterations;
+    return MAX(known_s, 1e-12);
+}
+
+/* Until it is measured, a rank's thread counts as one of ours, and a GPU as all of them. */
+static struct device_model model_of(const struct shared_launch *shared, int index)
+{
+    const struct worker *worker = worker_at(index);
+    double unit_s = shared->sharing->pairings[index].unit_s;
+    double computing_s =
+        unit_s ? unit_s * shared->launch->work
+               : home_iteration_s(shared) /
+                     (worker->threads ? worker->threads : MAX(shared->launch->threads, 1));
+    return (struct device_model){computing_s + shared->iteration_bytes * worker->byte_s,
+                                 shared->common_bytes * worker->byte_s, worker->chunk_s,
+                                 shared->iteration_bytes * worker->packing_byte_s};
+}
+
+static double outlook_s(const struct launch *launch, double iteration_s)
+{
+    return launch->notes->spent_s +
+           iteration_s * (double)range_length(launch->iterations.range) / MAX(launch->threads, 1);
+}
+
+static void search_if_worth_it(double outlook)
+{
+    if (outlook > WORTH_A_SEARCH_S || runtime.settings.require_gpu)
+        gpus_start_search();
+}
+
+bool share_update_models(struct shared_launch *shared)
+{
+    const struct launch *launch = shared->launch;
+    struct plan *plan = &shared->plan;
+    double thread_s = home_iteration_s(shared), outlook = outlook_s(launch, thread_s);
+    search_if_worth_it(outlook);
+    bool expecting = !gpus_search_is_over();
+    plan->count = 1 + worker_count();
+    plan->models[HOME].iteration_s = plan->threads ? thread_s / plan->threads : 0;
+    for (int i = 0; i < worker_count(); i++) {
+        struct worker *worker = worker_at(i);
+        struct pairing *pairing = &shared->sharing->pairings[i];
+        const struct post *post = &shared->posts[i];
+        if (post->failed)
+            continue;
+
+        /* One that has a share is left alone, lest it go off to build something else. */
+        if (plan->models[i + 1].iteration_s > 0 ||
+            worker->calls->prepare(worker, launch->iterations.loop, pairing,
+                                   outlook > WORTH_A_BUILD_S))
+            plan->models[i + 1] = model_of(shared, i);
+        expecting |= pairing->readiness < READY;
+    }
+    return expecting;
+}
+
+static void blend(double *estimate, double sample)
+{
+    *estimate = *estimate ? (*estimate + sample) / 2 : sample;
+}
+
+void share_learn(struct shared_launch *shared, int index, double elapsed_s)
+{
+    struct worker *worker = worker_at(index);
+    struct post *post = &shared->posts[index];
+    const struct task *task = &post->task;
+    struct pairing *pairing = task->pairing;
+    if (!post->iterations) {
+        double error = MAX(elapsed_s, post->expected_s) / MIN(elapsed_s, post->expected_s) - 1;
+        shared->error = MAX(shared->error, pairing->unit_s ? error : 1);
+        blend(&pairing->unit_s,
+              MAX(task->busy_s, 1e-9) / ((double)range_length(task->range) * shared->launch->work));
+    }
+    post->iterations += range_length(task->range);
+    pairing->tally.iterations += range_length(task->range);
+    pairing->tally.busy_s += task->busy_s;
+    pairing->tally.bytes += task->bytes;
+
+    /* One slow answer, as from a rank that was asleep, may at most double an estimate. */
+    double overhead_s = MAX(elapsed_s - task->busy_s, 1e-6);
+    if (task->bytes < LARGE_BYTES) {
+        blend(&worker->chunk_s, MIN(overhead_s, 3 * worker->chunk_s));
+    } else {
+        blend(&worker->byte_s,
+              MIN(MAX(overhead_s - worker->chunk_s, overhead_s / 2) / (double)task->bytes,
+                  3 * worker->byte_s));
+        blend(&worker->packing_byte_s,
+              MIN(task->packing_s / (double)task->bytes, 3 * worker->packing_byte_s));
+    }
+}
+
+static double bytes_for(const struct shared_launch *shared, long length)
+{
+    struct iterations iterations = shared->launch->iterations;
+    iterations.range.end = iterations.range.begin + length;
+    struct footprint footprint;
+    double bytes = footprint_of(&footprint, &iterations, &shared->spans)
+                       ? (double)footprint_bytes(&footprint, MOVE_IN) +
+                             (double)footprint_bytes(&footprint, MOVE_OUT)
+                       : -1;
+    footprint_free(&footprint);
+    return bytes;
+}
+
+/* GPUs run more of the nest side by side than CPUs do, so there is more to prove. */
+static bool survey_data(struct shared_launch *shared)
+{
+    const struct iterations *iterations = &shared->launch->iterations;
+    const struct yoke_loop *loop = iterations->loop;
+    struct yoke_block block = whole_block(iterations->counts, loop->dimensions);
+    struct nest nest;
+    bool ok = nest_evaluate(&nest, &loop->shape, iterations->arguments, &block) &&
+              nest_is_independent(&nest, YOKE_SCOPE_GRID, &(struct clash){0});
+    if (ok)
+        shared->spans = spans_of(&nest);
+    nest_free(&nest);
+    return ok;
+}
+
+/* Fits a line to the bytes that a share of each length would move. */
+static bool estimate_traffic(struct shared_launch *shared)
+{
+    long length = range_length(shared->launch->iterations.range), half = (length + 1) / 2;
+    double all = bytes_for(shared, length), some = bytes_for(shared, half);
+    shared->iteration_bytes = length > half ? MAX(all - some, 0) / (double)(length - half) : 0;
+    shared->common_bytes = MAX(all - shared->iteration_bytes * (double)length, 0);
+    return all >= 0;
+}
+
+/* Rests a loop whose sharing did not pay, for twice as long each time. */
+static void review(struct shared_launch *shared)
+{
+    const struct launch *launch = shared->launch;
+    struct sharing *sharing = shared->sharing;
+    long length = range_length(launch->iterations.range);
+    double wall_s = clock_seconds() - shared->start_s,
+           home_s = shared->home_thread_s / MAX(shared->plan.threads, 1);
+    launch->notes->spent_s += wall_s;
+    launch->notes->cpu.iterations += shared->home_iterations;
+    launch->notes->cpu.busy_s += home_s;
+    if (shared->home_iterations)
+        learn_home_speed(launch, shared->home_iterations, shared->home_thread_s);
+    if (shared->home_iterations == length || !shared->home_iterations)
+        return;
+    sharing->window = (sharing->window + window_after(shared->error)) / 2;
+
+    /* In an uneven loop, home's iterations may have been the cheap ones. */
+    bool slower = wall_s > home_s * (double)length / (double)shared->home_iterations &&
+                  (!(launch->iterations.loop->flags & YOKE_LOOP_UNEVEN) || home_s < wall_s / 2);
+    sharing->setbacks = slower ? MIN(sharing->setbacks + 1, MOST_SETBACKS) : 0;
+    sharing->resting = (1L << sharing->setbacks) / 4;
+}
+
+static bool plan_and_conduct(struct shared_launch *shared, bool insists)
+{
+    const struct launch *launch = shared->launch;
+    struct plan *plan = &shared->plan;
+    bool expecting = share_update_models(shared), any = false;
+    for (int d = HOME + 1; d < plan->count; d++)
+        any |= plan->models[d].iteration_s > 0;
+    if (!any && !plan->threads)
+        return false;
+    plan->grain = launch_grain(launch, range_length(plan->range), plan->threads + plan->count - 1);
+    bool is_long =
+        plan->models[HOME].iteration_s * (double)range_length(plan->range) > WORTH_A_BUILD_S;
+    if (!plan_start(plan) && !insists && !(plan->blind && any) && !(expecting && is_long))
+        return false;
+    shared->start_s = clock_seconds();
+    conduct(shared);
+    review(shared);
+    return true;
+}
+
+static bool share_owned(const struct launch *launch, bool insists)
+{
+    const struct settings *settings = &runtime.settings;
+    struct shared_launch shared = {.launch = launch,
+                                   .sharing = sharing_of(launch->iterations.loop)};
+    if (insists)
+        share_prepare(launch->iterations.loop);
+    if (!shared.sharing || (!insists && shared.sharing->resting-- > 0))
+        return false;
+    if (launch->spans)
+        shared.spans = *launch->spans;
+    if ((!launch->spans && !survey_data(&shared)) || !estimate_traffic(&shared))
+        return false;
+    size_t most = 1 + (size_t)ranks_count() + MAX_GPUS;
+    shared.posts = calloc(most, sizeof *shared.posts);
+    shared.plan = (struct plan){.kind = settings->schedule,
+                                .random = settings->force_split ? &runtime.random : NULL,
+                                .range = launch->iterations.range,
+                                .window = shared.sharing->window,
+                                .threads = settings->use_cpu ? launch->threads : 0,
+                                .models = calloc(most, sizeof(struct device_model)),
+                                .shares = calloc(most, sizeof(struct share))};
+    shared.plan.blind = shared.plan.threads && !launch->notes->measured;
+    bool done = shared.posts && shared.plan.models && shared.plan.shares &&
+                plan_and_conduct(&shared, insists);
+    free(shared.posts);
+    free(shared.plan.models);
+    free(shared.plan.shares);
+    return done;
+}
+
+/* A first launch may be far longer than it looks, since data decides how long a `while` runs. */
+static bool may_pay(const struct launch *launch)
+{
+    const struct notes *notes = launch->notes;
+    double iteration_s = notes->unit_s * launch->work * (notes->measured ? 1 : 30);
+    double outlook = outlook_s(launch, iteration_s);
+    if (outlook - notes->spent_s < SHORTEST_SHARED_S)
+        return false;
+    if (runtime.settings.require_gpu)
+        return true;
+    return ranks_count() ||
+           (gpus_search_is_over() ? gpus_inventory()->count > 0 : outlook > WORTH_A_SEARCH_S);
+}
+
+bool share_launch(const struct launch *launch)
+{
+    bool insists = runtime.settings.force_split || !runtime.settings.use_cpu || !launch->threads;
+    if ((!insists && !may_pay(launch)) || launch->iterations.loop->team->in_parallel() ||
+        atomic_load(&runtime.detached) || !runtime_try_own())
+        return false;
+    bool done = share_owned(launch, insists);
+    runtime_disown();
+    return done;
+}

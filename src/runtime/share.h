@@ -1,0 +1,56 @@
+/* Shares a launch between this rank's threads, its GPUs and, on rank 0, the other ranks. */
+#ifndef YOKE_RUNTIME_SHARE_H
+#define YOKE_RUNTIME_SHARE_H
+
+#include "runtime/worker.h"
+#include "schedule/plan.h"
+
+/* What has been learnt about sharing one loop. */
+struct sharing {
+    double window;
+    int setbacks;              /* launches in a row that sharing did not speed up */
+    long resting;              /* launches still to run at home because of those */
+    struct pairing pairings[]; /* by worker */
+};
+
+/* Workers are numbered ranks first, then GPUs, whose count may grow once. */
+int worker_count(void);
+struct worker *worker_at(int index);
+
+/* Returns false, having done nothing, if the launch is better run at home. */
+bool share_launch(const struct launch *launch);
+
+/* Readies every worker for a loop, and waits. Returns whether any can run it. */
+bool share_prepare(const struct yoke_loop *loop);
+
+/* The rest is shared by share.c, which decides, and conduct.c, which carries out. */
+
+struct post {
+    struct task task;
+    bool busy, failed;
+    double started_s, expected_s;
+    struct yoke_range undone[2]; /* after a failure: its chunk, and the rest of its share */
+    long iterations;
+};
+
+struct shared_launch {
+    const struct launch *launch;
+    struct sharing *sharing;
+    struct spans spans;
+    double common_bytes, iteration_bytes; /* that would move */
+    struct plan plan;                     /* its device N + 1 is worker N */
+    struct post *posts;                   /* by worker */
+    double start_s;
+
+    long home_iterations;
+    double home_thread_s; /* added up over its threads */
+    double error;         /* the worst of this launch's predictions, as a fraction */
+};
+
+/* Brings the plan's models up to date. Returns whether any worker is still on its way. */
+bool share_update_models(struct shared_launch *shared);
+void share_learn(struct shared_launch *shared, int index, double elapsed_s);
+
+void conduct(struct shared_launch *shared);
+
+#endif

@@ -1,0 +1,73 @@
+#include "runtime/shipment.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+
+/* Present in programs built with AddressSanitizer, which objects to more than the kernel does. */
+void *__asan_region_is_poisoned(void *start, size_t bytes)
+    __attribute__((weak)); // NOLINT(*-reserved-identifier)
+
+/* Fails for memory that is unmapped, protected, or past the end of a file; also before Linux 5.14.
+ */
+static bool is_readable(struct interval hull)
+{
+    char *start = (char *)hull.low; // NOLINT(performance-no-int-to-ptr)
+    size_t bytes = (size_t)(hull.high - hull.low + 1),
+           into_page = (size_t)(hull.low % getpagesize());
+    return madvise(start - into_page, bytes + into_page, MADV_POPULATE_READ) == 0 &&
+           !(__asan_region_is_poisoned && __asan_region_is_poisoned(start, bytes));
+}
+
+bool shipment_plan(struct task *task, struct footprint *footprint)
+{
+    struct iterations iterations = task->launch->iterations;
+    iterations.range = task->range;
+    if (!footprint_of(footprint, &iterations, task->spans))
+        return false;
+    mirror_admit(task->mirror, footprint);
+    for (int i = 0; i < footprint->count; i++)
+        if (footprint->moves[i].speculative && !is_readable(box_hull(&footprint->moves[i].box)))
+            return false;
+    task->bytes = footprint_bytes(footprint, MOVE_IN) + footprint_bytes(footprint, MOVE_OUT);
+    return true;
+}
+
+void shipment_pack(const struct footprint *footprint, char *sent)
+{
+    for (int i = 0; i < footprint->count; i++) {
+        const struct move *move = &footprint->moves[i];
+        if (move->direction & MOVE_IN) {
+            box_gather(&move->box, 0, sent);
+            sent += box_bytes(&move->box);
+        }
+    }
+}
+
+void shipment_unpack(const struct footprint *footprint, const char *sent, const char *received)
+{
+    for (int i = 0; i < footprint->count; i++) {
+        const struct move *move = &footprint->moves[i];
+        if (move->direction == MOVE_OUT)
+            box_scatter(&move->box, 0, received);
+        else if (move->direction == MOVE_CHANGES)
+            box_scatter_changes(&move->box, sent, received);
+        sent += move->direction & MOVE_IN ? box_bytes(&move->box) : 0;
+        received += move->direction & MOVE_OUT ? box_bytes(&move->box) : 0;
+    }
+}
+
+char *scratch_reserve(struct scratch *scratch, size_t bytes)
+{
+    if (bytes <= scratch->capacity && scratch->bytes)
+        return scratch->bytes;
+    free(scratch->bytes);
+    size_t capacity = (bytes + bytes / 4) / WINDOW_ALIGNMENT * WINDOW_ALIGNMENT + WINDOW_ALIGNMENT;
+    scratch->bytes = aligned_alloc(WINDOW_ALIGNMENT, capacity);
+    scratch->capacity = scratch->bytes ? capacity : 0;
+    return scratch->bytes;
+}
