@@ -57,6 +57,16 @@ static bool conflicts(const struct nest *nest, const struct polynomial *written,
            (other_stride.count || expr_uses_any(other->offset, &inner));
 }
 
+/* A read of an element that the loop also writes needs no verdict of its own. */
+static bool repeats_a_write(const struct access *access, access_list all)
+{
+    for (int i = 0; i < all.count && !access->writes; i++)
+        if (all.items[i].writes && all.items[i].array == access->array &&
+            expr_equal(all.items[i].offset, access->offset))
+            return true;
+    return false;
+}
+
 static const char *check_write(const struct nest *nest, const struct access *write, access_list all)
 {
     struct arena *arena = nest->kernel->arena;
@@ -73,7 +83,8 @@ static const char *check_write(const struct nest *nest, const struct access *wri
                             "at line %d, different iterations write the same element of '%s'",
                             write->stmt->line, name);
     for (int i = 0; i < all.count; i++)
-        if (all.items[i].array == write->array && conflicts(nest, &offset, &stride, &all.items[i]))
+        if (all.items[i].array == write->array && !repeats_a_write(&all.items[i], all) &&
+            conflicts(nest, &offset, &stride, &all.items[i]))
             return arena_format(arena,
                                 "line %d may use an element of '%s' that another iteration writes",
                                 all.items[i].stmt->line, name);
