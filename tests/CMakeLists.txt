@@ -1,0 +1,12 @@
+find_library(CMOCKA cmocka)
+if(NOT CMOCKA)
+  left_out("the tests" "cmocka")
+  return()
+endif()
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+foreach(part unit softgpu)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
