@@ -1,0 +1,2 @@
+add_executable(stopwatch stopwatch.c)
+target_link_libraries(stopwatch base)

@@ -1,6 +1,6 @@
 find_library(CMOCKA cmocka)
-if(NOT CMOCKA)
-  left_out("the tests" "cmocka")
+if(NOT CMOCKA OR NOT TARGET yoke-compiler)
+  left_out("the tests" "cmocka and the compiler")
   return()
 endif()
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
@@ -10,3 +10,50 @@ foreach(part unit softgpu)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(YOKE_SANITIZE)
+  set(SANITIZE "-fsanitize=${YOKE_SANITIZE} -fno-sanitize-recover=all")
+endif()
+file(CONFIGURE OUTPUT settings.sh CONTENT "HOST_CC='@CMAKE_C_COMPILER@' SANITIZE='@SANITIZE@'\n")
+
+# The labels asan and tsan pick what also runs under those sanitizers.
+function(add_shell_test name label script)
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${label}" ENVIRONMENT BUILD=${PROJECT_BINARY_DIR}
+                                          SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+add_executable(generate random/main.c random/expression.c random/statement.c random/loop.c)
+target_link_libraries(generate base m)
+foreach(seed RANGE 1 24)
+  add_shell_test(random.${seed} random random/compare.sh ${seed})
+endforeach()
+set_property(TEST random.1 random.3 APPEND PROPERTY LABELS asan)
+
+# The runtime for AArch64, so that NEON kernels run under qemu-user.
+find_program(AARCH64_CC aarch64-linux-gnu-gcc)
+if(AARCH64_CC AND NOT YOKE_SANITIZE)
+  include(ExternalProject)
+  ExternalProject_Add(aarch64
+    SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${PROJECT_BINARY_DIR}/aarch64
+    CMAKE_ARGS -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=${AARCH64_CC} -DYOKE_RUNTIME_ONLY=ON
+               -DYOKE_WERROR=${YOKE_WERROR}
+    BUILD_ALWAYS ON INSTALL_COMMAND "" LOG_CONFIGURE ON LOG_BUILD ON LOG_OUTPUT_ON_FAILURE ON)
+endif()
+
+file(GLOB PROGRAMS CONFIGURE_DEPENDS programs/*.c)
+foreach(source ${PROGRAMS})
+  get_filename_component(name ${source} NAME_WE)
+  foreach(setup cpu clang neon opencl ranks)
+    add_shell_test(programs.${name}.${setup} ${setup} programs/check.sh ${name} ${setup})
+  endforeach()
+  set_property(TEST programs.${name}.ranks APPEND PROPERTY LABELS asan)
+endforeach()
+set_property(TEST programs.directives.ranks APPEND PROPERTY LABELS tsan)
+
+add_shell_test(system.commands "cpu;asan" system/commands.sh)
+add_shell_test(system.life "cpu;asan;tsan" system/life.sh 1)
+add_shell_test(system.life.ranks ranks system/life.sh 3)
+add_shell_test(system.settings "cpu;asan" system/settings.sh test_)
+add_shell_test(system.settings.opencl "opencl;asan" system/settings.sh opencl_)
+add_shell_test(system.settings.ranks "ranks;asan;tsan" system/settings.sh ranks_)

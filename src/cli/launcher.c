@@ -105,8 +105,8 @@ static struct command mpirun_command(const struct job *job)
         command_add(&command, "--allow-run-as-root", NULL);
     if (job->ranks)
         command_add(&command, "-n", arena_format(arena, "%d", job->ranks), NULL);
-    if (job->hostfile) {
-        command_add(&command, "--hostfile", job->hostfile, "--map-by",
+    if (job->hosts) {
+        command_add(&command, "--hostfile", note_path(arena, job->scratch, "hosts"), "--map-by",
                     job->ranks ? "node" : "ppr:1:node", NULL);
         for (char **variable = environ; *variable; variable++)
             if (starts_with(*variable, "YOKE_") || starts_with(*variable, "OMP_"))
@@ -132,7 +132,7 @@ static bool pass_on(const struct job *job, pid_t child, bool under_mpirun)
     int rank_0 = 0;
     if (!under_mpirun)
         return from_terminal || kill(child, caught) == 0;
-    if (!job->hostfile && read_note(job->program.arena, job->scratch, "process", &rank_0) &&
+    if (!job->hosts && read_note(job->program.arena, job->scratch, "process", &rank_0) &&
         kill(rank_0, caught) == 0)
         return true;
     kill(child, SIGTERM);
@@ -141,7 +141,12 @@ static bool pass_on(const struct job *job, pid_t child, bool under_mpirun)
 
 struct ending launch_job(struct job *job)
 {
-    bool under_mpirun = job->ranks > 1 || job->hostfile;
+    bool under_mpirun = job->ranks > 1 || job->hosts;
+    if (job->hosts && !file_write(note_path(job->program.arena, job->scratch, "hosts"), job->hosts,
+                                  strlen(job->hosts))) {
+        say("cannot write in '%s': %s", job->scratch, strerror(errno));
+        return (struct ending){EXIT_FAILURE, 0};
+    }
     struct command command = under_mpirun ? mpirun_command(job) : job->program;
     catch_signals();
     pid_t child = command_start(&command);

@@ -6,9 +6,9 @@
 
 struct job {
     struct command program;
-    int ranks;            /* 0 for the default */
-    const char *hostfile; /* or null */
-    const char *scratch;  /* an empty folder */
+    int ranks;           /* 0 for the default */
+    const char *hosts;   /* the text of a hostfile, or null */
+    const char *scratch; /* an empty folder */
 };
 
 /* How a program ended: by `exit_status`, or by `signal` if that is not 0. */

@@ -1,6 +1,7 @@
 /* `yoke run` */
 #include "base/cache.h"
 #include "base/files.h"
+#include "cli/hostfile.h"
 #include "cli/launcher.h"
 
 #include <errno.h>
@@ -35,11 +36,8 @@ static bool apply_option(struct request *request, const char *name, const char *
 {
     if (!value || !*value)
         return status_fail(status, "%s needs a value", name);
-    if (same_text(name, "--hostfile")) {
-        request->job.hostfile = value;
-        return access(value, R_OK) == 0 ||
-               status_fail(status, "cannot read the hostfile '%.300s': %s", value, strerror(errno));
-    }
+    if (same_text(name, "--hostfile"))
+        return (request->job.hosts = hostfile_read(request->job.program.arena, value, status));
     if (starts_with(name, "--"))
         return setenv(same_text(name, "--devices") ? "YOKE_DEVICES" : "YOKE_REPORT", value, 1) == 0;
     char *end;
@@ -122,7 +120,7 @@ static struct ending run_request(struct arena *arena, struct request *request)
         say("cannot run '%s': %s", program, strerror(errno));
         program = NULL;
     }
-    if (!program || ((request->job.ranks > 1 || request->job.hostfile) && !suits_ranks(program)))
+    if (!program || ((request->job.ranks > 1 || request->job.hosts) && !suits_ranks(program)))
         return (struct ending){EXIT_FAILURE, 0};
     command_add(&request->job.program, program, NULL);
     command_add_all(&request->job.program, request->arguments.items, request->arguments.count);
@@ -156,7 +154,7 @@ int command_run_program(struct arena *arena, int count, char **words)
         return EXIT_MISUSE;
 
     /* Other hosts may share a home folder, but never /tmp. */
-    char *cache = request.job.hostfile ? cache_folder() : NULL;
+    char *cache = request.job.hosts ? cache_folder() : NULL;
     char *scratch = cache && folder_make(cache) ? folder_make_temporary(cache) : NULL;
     free(cache);
     if (!scratch && !(scratch = folder_make_temporary(NULL))) {

@@ -10,7 +10,8 @@
 
 #define DRIVER_CALLS(X)                                                                            \
     X(cuInit)                                                                                      \
-    X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetUuid)   \
+    X(cuGetErrorString)                                                                            \
+    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetUuid)                       \
         X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) \
             X(cuStreamCreate) X(cuStreamSynchronize) X(cuModuleLoadData) X(cuModuleGetFunction)    \
                 X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)               \
@@ -18,10 +19,11 @@
 
 #define COMPILER_CALLS(X)                                                                          \
     X(nvrtcVersion)                                                                                \
-    X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)                  \
-        X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram)                        \
-            X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX)      \
-                X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+    X(nvrtcGetErrorString)                                                                         \
+    X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcCreateProgram)                   \
+        X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetProgramLogSize)                    \
+            X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize)           \
+                X(nvrtcGetCUBIN)
 
 struct cuda_calls {
     DRIVER_CALLS(LIBRARY_POINTER)

@@ -110,14 +110,15 @@ static bool compile_all(struct lifting *lifting, const struct survey *survey,
     return compiled;
 }
 
-/* Sanitizers and OpenMP would each add their library to a partial link. */
+/* Sanitizers and OpenMP would each add their library to a partial link, and gcc's linker plug-in
+ * would warn of the sections that `target` leaves. */
 static struct command joiner(const struct options *options)
 {
     struct command all = host_compiler(options, ROLE(MACHINE)), join = {.arena = options->arena};
     for (int i = 0; i < all.words.count; i++)
         if (!starts_with(all.words.items[i], "-f"))
             command_add(&join, all.words.items[i], NULL);
-    command_add(&join, "-r", "-nostdlib", NULL);
+    command_add(&join, "-r", "-nostdlib", "-fno-lto", NULL);
     return join;
 }
 

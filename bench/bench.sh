@@ -1,0 +1,121 @@
+#!/usr/bin/env bash
+# bench.sh [NAME]...: times whole programs beside gcc and clang. `./dev bench` runs it.
+#
+# Rivals take turns, ROUNDS times, and the median counts. The control is a second series of the
+# faster peer: a gap no larger than the control's is a tie.
+set -euo pipefail
+BENCH=$(cd "$(dirname "$0")" && pwd)
+BUILD=${BUILD:-$BENCH/../build}
+ROUNDS=${ROUNDS:-5}
+FLAGS=(-O3 -march=native -fopenmp)
+WORK=$(mktemp -d)
+trap 'rm -rf "$WORK"' EXIT
+cd "$WORK"
+export PATH=$BUILD/bin:$PATH LC_ALL=C YOKE_DEVICES=cpu YOKE_SUMMARY=0
+
+# NAME, the speed-up that yoke aims for, the source, and its flags.
+PROGRAMS="pairs 4 pairs
+pairs-double - pairs -DREAL=double -DSQRT=sqrt
+escape 4 escape
+product 3 product
+stencil 0.95 stencil
+launches 1.5 launches"
+
+# median SERIES [COLUMN]
+median() {
+    cut -d' ' -f"${2:-1}" "$1.times" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+}
+
+ratio() { awk "BEGIN { printf \"%.2f\", $(median "$1") / $(median "$2") }"; }
+
+holds() { awk "BEGIN { exit !($1) }"; }
+
+verdict() { if holds "$1"; then echo met; else echo MISSED; fi; }
+
+# build_checked SOURCE [FLAGS]: leaves yoke's build, once it has given the result of cc.
+build_checked() {
+    rm -f ./*.times
+    gcc "${FLAGS[@]}" -ffp-contract=off "$BENCH/programs/$1.c" "${@:2}" -lm -o oracle
+    yoke cc "${FLAGS[@]}" "$BENCH/programs/$1.c" "${@:2}" -lm -o yoke
+    ./oracle >expected 2>/dev/null
+    checked ./yoke
+}
+
+checked() {
+    "$@" >out 2>err </dev/null && cmp -s expected out && return
+    echo "bench: '$*' does not give the result of cc: $(cat err)" >&2
+    exit 1
+}
+
+# timed SERIES PROGRAM
+timed() {
+    "$BUILD/bench/stopwatch" one "$2" >/dev/null </dev/null
+    cat one >>"$1.times"
+}
+
+compare_with_peers() {
+    local name=$1 target=$2 peer best=gcc round speed=""
+    build_checked "${@:3}"
+    for peer in gcc clang-19; do
+        $peer "${FLAGS[@]}" "$BENCH/programs/$3.c" "${@:4}" -lm -o $peer
+    done
+    for ((round = 0; round < ROUNDS; round++)); do
+        timed gcc ./gcc
+        timed clang-19 ./clang-19
+        timed yoke ./yoke
+        holds "$(median gcc) <= $(median clang-19)" || ((round)) || best=clang-19
+        timed control ./$best
+    done
+    local control
+    control=$(ratio control $best)
+    holds "$(median gcc) <= $(median clang-19)" && best=gcc || best=clang-19
+    [ "$target" = - ] || speed="${target}x $(verdict "$(ratio $best yoke) >= $target")"
+    printf '%-13s %7.3f %7.3f %7.3f %8sx %7sx  %-12s %6.1f %7.1f  %s\n' "$name" "$(median gcc)" \
+        "$(median clang-19)" "$(median yoke)" "$(ratio $best yoke)" "$control" "$speed" \
+        "$(median gcc 2)" "$(median yoke 2)" "$(verdict "$(median yoke 2) <= 1.1 * $(median gcc 2) + 20")"
+}
+
+# on_ranks SERIES RANKS THREADS: notes the time in loops or, where none lifts, the program's own.
+on_ranks() {
+    checked env OMP_NUM_THREADS="$3" yoke run -n "$2" --report report.json ./yoke
+    if [ -s err ]; then cat err; else jq '[.loops[].seconds] | add' report.json; fi >>"$1.times"
+}
+
+# compare_ranks NAME THREADS-ON-EACH-OF-TWO TARGET
+compare_ranks() {
+    local round
+    build_checked "$1"
+    for ((round = 0; round < 2 * ROUNDS + 1; round++)); do
+        on_ranks one 1 2
+        on_ranks two 2 "$2"
+        on_ranks control 1 2
+    done
+    printf '%-13s %9.3f %9.3f %7sx %7sx  %s\n' "$1" "$(median one)" "$(median two)" \
+        "$(ratio two one)" "$(ratio control one)" "at most $3x $(verdict "$(ratio two one) <= $3")"
+}
+
+wanted() { [ -z "$NAMES" ] || [[ " $NAMES " == *" $1 "* ]]; }
+
+NAMES=$*
+KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks"
+for name; do
+    [[ " $KNOWN " == *" $name "* ]] && continue
+    echo "bench: there is no '$name'; use $KNOWN" >&2
+    exit 2
+done
+
+yoke devices | sed -n 's/^cpu *//p'
+echo "gcc $(gcc -dumpfullversion), clang $(clang-19 -dumpversion), ${FLAGS[*]}, ${OMP_NUM_THREADS:-$(nproc)} threads"
+if [ "$NAMES" != ranks ]; then
+    printf '\n%-13s %7s %7s %7s %9s %8s  %-12s %6s %7s  %s\n' "" "gcc s" "clang s" "yoke s" speed-up \
+        control target "gcc MB" "yoke MB" "10% + 20 MB"
+    while read -r -a program; do
+        if wanted "${program[0]}"; then compare_with_peers "${program[@]}"; fi
+    done <<<"$PROGRAMS"
+fi
+if wanted ranks; then
+    printf '\n%-13s %9s %9s %8s %8s  %s\n' "" "1 rank s" "2 ranks s" ratio control target
+    compare_ranks pairs 1 1.15
+    compare_ranks escape 1 1.15
+    compare_ranks unlifted 2 1.1
+fi

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# compare.sh SEED...: runs each seed's random program under cc, and under yoke on every kind of
+# device that this machine has. Flags, compilers and instruction sets take turns.
+# A program that differs is kept in the build tree.
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/../common.sh"
+
+compare() {
+    local levels=(-O2 -O0 -O3 -O2 "-O3 -march=native") isas=(avx2 avx512 sse2 wide avx2 avx512 sse2)
+    local sources=("$PWD/random.c" "$TESTS/random/support.c" -I"$TESTS/random" -I"$TESTS/../src")
+    # shellcheck source=tests/setups.sh
+    . "$TESTS/setups.sh"
+    if ((SEED % 8 == 7)) && command -v clang-19 >/dev/null && [ -z "$SANITIZE" ]; then
+        YOKE_CC=clang-19
+    fi
+    # shellcheck disable=SC2086
+    build_both "${sources[@]}" ${levels[SEED % 5]} -fyoke-isa=${isas[SEED % 7]}
+    same_result YOKE_DEVICES=cpu ./program
+    same_result YOKE_DEVICES=cpu YOKE_ISA=scalar OMP_NUM_THREADS=3 ./program
+    if has_opencl; then on_opencl; fi
+    if has_ranks; then on_ranks; fi
+    if ((SEED % 6 == 2)) && has_neon; then on_neon "${sources[@]}"; fi
+}
+
+for SEED; do
+    mkdir "$WORK/$SEED" && cd "$WORK/$SEED"
+    "$BUILD/tests/generate" "$SEED" >random.c
+    cp random.c "$BUILD/random-$SEED.c"
+    (compare) &
+    wait $! || fail "seed $SEED; its program is $BUILD/random-$SEED.c"
+    rm -r "$BUILD/random-$SEED.c" "${WORK:?}/$SEED"
+    echo "seed $SEED agrees with cc"
+done

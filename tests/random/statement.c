@@ -1,0 +1,217 @@
+/* Random statements. */
+#include "generate.h"
+
+enum { MOST_INNER_LOOPS = 2 };
+
+static void write_block(struct generator *g, int depth);
+
+static void write_assignment(struct generator *g, struct term target)
+{
+    struct term value = term_for(g, target.type, below(g, 4));
+    char symbol = *any_word(g, "= = = + + - *");
+    if (symbol == '=' || may_overflow(target, symbol, value))
+        line(g, "%s %s= %s;", target.text, symbol != '=' ? "^" : "", value.text);
+    else
+        line(g, "%s %c= %s;", target.text, symbol, value.text);
+}
+
+/* The first array is always written. */
+static void write_store(struct generator *g)
+{
+    const struct array *array = &ANY(g, g->arrays);
+    write_assignment(g, any_element(g, array->ownership == READ_ONLY ? g->arrays.items : array));
+}
+
+static struct term write_declaration(struct generator *g)
+{
+    enum type type = any_type(g);
+    struct term local = whole_range(TEXT(g, "v%d", ++g->names), type);
+    line(g, "%s %s = %s;", TYPE_NAMES[type], local.text, term_for(g, type, below(g, 3)).text);
+    PUSH(&g->arena, g->locals, local);
+    return local;
+}
+
+static void write_extreme(struct generator *g, struct sum sum)
+{
+    const char *name = sum.name, *beats = same_text(sum.symbol, "min") ? "<" : ">";
+    const char *value = TEXT(g, "v%d", ++g->names);
+    line(g, "%s %s = %s;", TYPE_NAMES[sum.type], value, term_for(g, sum.type, 1).text);
+    if (one_in(g, 2))
+        line(g, "if (%s %s %s) %s = %s;", value, beats, name, name, value);
+    else
+        line(g, "%s = %s %s %s ? %s : %s;", name, value, beats, name, value, name);
+}
+
+/* Sums take small whole numbers, so that floats stay exact and integers do not overflow. */
+static void write_reduction(struct generator *g)
+{
+    struct sum sum = ANY(g, g->sums);
+    if (is_one_of(sum.symbol, "min max"))
+        write_extreme(g, sum);
+    else if (is_one_of(sum.symbol, "&& ||"))
+        line(g, "%s = %s %s %s;", sum.name, sum.name, sum.symbol, any_condition(g, 1));
+    else if (same_text(sum.symbol, "+"))
+        line(g, "%s %s= (int)(%s & 3);", sum.name, any_word(g, "+ + -"), any_integer(g, 1).text);
+    else if (same_text(sum.symbol, "*"))
+        line(g, "%s *= (%s)%s | 1;", sum.name, TYPE_NAMES[sum.type], any_integer(g, 1).text);
+    else
+        line(g, "%s %s= %s;", sum.name, sum.symbol, any_integer(g, 1).text);
+}
+
+static void write_if(struct generator *g, int depth)
+{
+    line(g, "if (%s) {", any_condition(g, 1));
+    write_block(g, depth);
+    if (one_in(g, 3)) {
+        line(g, "} else {");
+        write_block(g, depth);
+    }
+    line(g, "}");
+}
+
+/* Its counter stays in [0, m + 4). */
+static void open_for(struct generator *g, bool plain)
+{
+    enum type type = one_in(g, 3) ? (enum type)(I32 + below(g, 4)) : I32;
+    const char *k = TEXT(g, "k%d", ++g->names), *name = TYPE_NAMES[type],
+               *outer = ANY(g, g->counters).text;
+    switch (plain ? -1 : below(g, 10)) {
+    case 0:
+        line(g, "for (%s %s = %s; %s < m; %s++) {", name, k, outer, k, k);
+        break;
+    case 1:
+        line(g, "for (%s %s = 0; %s <= %s && %s < m; %s++) {", name, k, k, outer, k, k);
+        break;
+    case 2:
+        line(g, "for (%s %s = m + 2; %s > 2; %s -= %d) {", name, k, k, k, 1 + below(g, 3));
+        break;
+    case 3:
+        line(g, "for (%s %s = %d; %s < m; %s += %d) {", name, k, below(g, 3), k, k,
+             2 + below(g, 2));
+        break;
+    case 4:
+        line(g, "for (%s %s = 0; %s < %d; ++%s) {", name, k, k, 1 + below(g, 4), k);
+        break;
+    case 5:
+        line(g, "for (%s %s = 0; %s < (%s & 3); %s++) {", name, k, k, any_integer(g, 0).text, k);
+        break;
+    default:
+        line(g, "for (%s %s = 0; %s < m; %s++) {", name, k, k, k);
+    }
+    PUSH(&g->arena, g->counters, {k, type, SIDE});
+}
+
+static void close_for(struct generator *g)
+{
+    g->counters.count--;
+    line(g, "}");
+}
+
+static void write_inner_body(struct generator *g, int depth)
+{
+    if (one_in(g, 4)) {
+        line(g, "if (%s) {", any_condition(g, 1));
+        if (one_in(g, 2))
+            write_block(g, 0);
+        line(g, "%s;", any_word(g, "break continue"));
+        line(g, "}");
+    }
+    write_block(g, depth);
+    if (one_in(g, 8))
+        line(g, "if (%s) break;", any_condition(g, 1));
+}
+
+static void write_while(struct generator *g, int depth)
+{
+    const char *steps = TEXT(g, "w%d", ++g->names);
+    line(g, "int %s = 0;", steps);
+    const char *condition = TEXT(g, "%s && %s < %d", any_condition(g, 1), steps, 2 + below(g, 6));
+    bool tests_first = !one_in(g, 4);
+    line(g, "%s {", tests_first ? TEXT(g, "while (%s)", condition) : "do");
+    line(g, "%s++;", steps);
+    write_inner_body(g, depth);
+    line(g, "}%s", tests_first ? "" : TEXT(g, " while (%s);", condition));
+    PUSH(&g->arena, g->locals, whole_range(steps, I32));
+}
+
+static bool may_nest(const struct generator *g)
+{
+    return g->counters.count - g->dimensions < MOST_INNER_LOOPS && g->counters.count < 4;
+}
+
+static void write_statement(struct generator *g, int depth)
+{
+    int kind = below(g, depth > 0 ? 12 : 7);
+    if (kind == 0) {
+        write_declaration(g);
+    } else if (kind <= 2 && g->locals.count) {
+        write_assignment(g, ANY(g, g->locals));
+    } else if (kind <= 4 && g->sums.count) {
+        write_reduction(g);
+    } else if (kind <= 6) {
+        write_store(g);
+    } else if (kind <= 8) {
+        write_if(g, depth - 1);
+    } else if (kind <= 10 && may_nest(g)) {
+        open_for(g, false);
+        write_inner_body(g, depth - 1);
+        close_for(g);
+    } else {
+        write_while(g, depth - 1);
+    }
+}
+
+static void write_block(struct generator *g, int depth)
+{
+    int locals = g->locals.count;
+    for (int count = 1 + below(g, 2); count; count--)
+        write_statement(g, depth);
+    g->locals.count = locals;
+}
+
+/* The shape of a matrix product, which is what earns register tiles. */
+static void write_inner_sum(struct generator *g)
+{
+    struct term sum = one_in(g, 2) ? write_declaration(g) : any_element(g, g->arrays.items);
+    const struct array *read = &g->arrays.items[g->arrays.count - 1];
+    open_for(g, true);
+    const struct term *k = &g->counters.items[g->counters.count - 1];
+    bool textbook = g->counters.count > 2 && !one_in(g, 4);
+    const char *left =
+        (textbook ? element_at(g, read, k[-2].text, k->text) : any_element(g, read)).text;
+    const char *right =
+        (textbook ? element_at(g, read, k->text, k[-1].text) : any_element(g, read)).text;
+    if (sum.type >= F32 && read->type >= F32)
+        line(g, "%s += %s * %s;", sum.text, left, right);
+    else if (sum.type < F32 && read->type < F32)
+        line(g, "%s ^= (size_t)%s * %s;", sum.text, left, right);
+    else
+        write_assignment(g, sum);
+    close_for(g);
+    struct term target = any_element(g, g->arrays.items);
+    if (sum.type < F32 || target.type >= F32)
+        line(g, "%s = %s;", target.text, sum.text);
+}
+
+static void write_general_body(struct generator *g)
+{
+    for (int count = below(g, 3); count; count--)
+        write_declaration(g);
+    write_block(g, below(g, 4));
+    if (g->sums.count)
+        write_reduction(g);
+    write_store(g);
+}
+
+void write_body(struct generator *g)
+{
+    bool nested = g->dimensions < 3 && one_in(g, 2);
+    int locals = g->locals.count;
+    if (nested)
+        open_for(g, !one_in(g, 4));
+    (one_in(g, 4) && may_nest(g) ? write_inner_sum : write_general_body)(g);
+    if (nested) {
+        close_for(g);
+        g->locals.count = locals;
+    }
+}

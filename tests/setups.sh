@@ -1,0 +1,63 @@
+# Builds a program with cc and with yoke, and compares the two on each arrangement of devices.
+# shellcheck shell=bash
+
+# build_both SOURCE [FLAGS]: leaves `program`, and cc's output in `expected`. A warning from yoke,
+# as when generated code does not build, fails.
+build_both() {
+    plain_cc -w "$@" -o plain
+    ./plain >expected
+    [ -s expected ] || fail "$1 printed nothing"
+    quietly yoke_cc -w "$@" -o program
+}
+
+# same_result [VARIABLE=VALUE]... COMMAND...: leaves its report in `report.json`.
+same_result() {
+    run_expecting 0 env YOKE_REPORT=report.json YOKE_SUMMARY=0 "$@"
+    diff expected out >&2 || fail "'$*' differs from cc"
+    expect_text err ""
+}
+
+# Whether a forced split must reach every device: the program has a long enough *anywhere* loop.
+SHARES=${SHARES:-false}
+SPLIT=YOKE_SPLIT=force:${SEED:-1}
+
+# shared_by COUNT [VARIABLE=VALUE]... COMMAND...
+shared_by() {
+    local count=$1
+    shift
+    same_result "$SPLIT" "$@"
+    ! $SHARES || expect_json report.json "[.loops[].shares[].device] | unique | length == $count"
+}
+
+on_cpu() {
+    local isa
+    for isa in scalar sse2 avx2 avx512; do
+        same_result YOKE_DEVICES=cpu YOKE_ISA=$isa ./program
+    done
+    same_result YOKE_DEVICES=cpu OMP_NUM_THREADS=1 ./program
+    same_result YOKE_DEVICES=cpu OMP_NUM_THREADS=5 ./program
+}
+
+on_opencl() {
+    shared_by 2 YOKE_DEVICES=cpu,opencl:0 ./program
+}
+
+on_ranks() {
+    shared_by 3 YOKE_DEVICES=cpu yoke run -n 3 ./program
+}
+
+# These two take what build_both did, and build again.
+on_wide_vectors() {
+    quietly yoke_cc -w -fyoke-isa=wide "$@" -o wide
+    same_result YOKE_DEVICES=cpu ./wide
+}
+
+# cc for AArch64 is the oracle here, since `char` is unsigned there.
+on_neon() (
+    export YOKE_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
+    mkdir neon && cd neon
+    plain_cc -w "$@" -o plain
+    qemu-aarch64 ./plain >expected
+    quietly yoke cc -w "$@" -L"$BUILD/aarch64/lib" -lm -o program
+    same_result YOKE_REPORT= qemu-aarch64 ./program
+)
