@@ -59,5 +59,8 @@ on_neon() (
     plain_cc -w "$@" -o plain
     qemu-aarch64 ./plain >expected
     quietly yoke cc -w "$@" -L"$BUILD/aarch64/lib" -lm -o program
-    same_result YOKE_REPORT= qemu-aarch64 ./program
+    YOKE_SUMMARY=1 run_expecting 0 qemu-aarch64 ./program
+    diff expected out >&2 || fail "NEON differs from cc"
+    expect_in err "rank 0 cpu 100%"
+    grep -q 'yoke_.*_neon' program || fail "it has no NEON kernel"
 )

@@ -78,6 +78,8 @@ struct yoke_access {
     unsigned short scope;
     unsigned short argument; /* the pointer */
     unsigned short offset;   /* a term, in bytes */
+    /* If not 0, kernels keep the element in a register through the loop at this depth. */
+    unsigned short held_from;
 };
 
 enum {

@@ -206,7 +206,7 @@ static bool pair_is_independent(const struct nest *nest, const struct reach *wri
     }
     for (int k = 0; k < MIN(write->context->depth, other->context->depth); k++) {
         int index = write->context->counters[k].scope;
-        if (index != other->context->counters[k].scope)
+        if (index != other->context->counters[k].scope || (k && k == write->access->held_from))
             break;
         if ((shape->scopes[index].kind == YOKE_SCOPE_DIMENSION ||
              (shape->scopes[index].flags & scope_flags)) &&

@@ -46,6 +46,16 @@ static void flat_and_transposed(int rows, int columns, const double *from)
     free(to);
 }
 
+/* The inner sum fills the lanes, though every pass of it names one element. */
+static void sums_into_elements(int rows, int columns, const int *matrix, int *sums)
+{
+#pragma omp parallel for /* anywhere */
+    for (int i = 0; i < rows; i++)
+        for (int j = 0; j < columns; j++)
+            sums[i] += matrix[i * columns + j] % 8 * j;
+    show(__func__, sums, sizeof *sums * rows);
+}
+
 static void triangle(void)
 {
 #pragma omp parallel for schedule(dynamic) /* anywhere */
@@ -113,6 +123,7 @@ static void on_the_stack(int n)
 int main(void)
 {
     static struct particle particles[333];
+    static int counts[2][ROWS * COLUMNS];
     for (int i = 0; i < 333; i++)
         particles[i] = (struct particle){{i, i - 100, 1}, (float)(i % 17), (short)i, 1, 'x'};
     FILL(double, left, sizeof left / sizeof(double));
@@ -122,6 +133,8 @@ int main(void)
     variable_length(ROWS, INNER, COLUMNS, left, right, product);
     flat_and_transposed(ROWS, COLUMNS, (const double *)product);
     triangle();
+    FILL(int, counts, sizeof counts / sizeof(int));
+    sums_into_elements(ROWS, COLUMNS, counts[1], counts[0]);
     inside_of_a_volume();
     structs(&(struct system){333, -0.75F, particles});
     on_the_stack(ROWS);

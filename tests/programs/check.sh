@@ -37,6 +37,7 @@ clang)
     YOKE_CC=clang-19
     build_both "$source" -O2
     on_cpu
+    check_levels
     ;;
 neon)
     has_neon || skip "NEON needs gcc for AArch64 and qemu-user"

@@ -11,11 +11,13 @@ compare() {
     # shellcheck source=tests/setups.sh
     . "$TESTS/setups.sh"
     if ((SEED % 8 == 7)) && command -v clang-19 >/dev/null && [ -z "$SANITIZE" ]; then
-        YOKE_CC=clang-19
+        # With libomp's work stealing, clang's own build gets lastprivate wrong.
+        grep -qE 'schedule\((dynamic|guided).*lastprivate' random.c || YOKE_CC=clang-19
     fi
     # shellcheck disable=SC2086
     build_both "${sources[@]}" ${levels[SEED % 5]} -fyoke-isa=${isas[SEED % 7]}
     same_result YOKE_DEVICES=cpu ./program
+    expect_json report.json 'any(.loops[]; .launches > .as_written)'
     same_result YOKE_DEVICES=cpu YOKE_ISA=scalar OMP_NUM_THREADS=3 ./program
     if has_opencl; then on_opencl; fi
     if has_ranks; then on_ranks; fi

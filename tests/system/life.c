@@ -35,9 +35,10 @@ static void say_goodbye(void)
 
 static void exit_from_depth(int depth)
 {
-    if (depth == 0)
+    if (depth > 0)
+        exit_from_depth(depth - 1);
+    else if (sum_of_squares())
         exit(3);
-    exit_from_depth(depth - 1);
 }
 
 static void exits(void)

@@ -8,6 +8,7 @@
 #include <nvrtc.h>
 #include <yoke/backend.h>
 
+// clang-format off
 #define DRIVER_CALLS(X)                                                                            \
     X(cuInit)                                                                                      \
     X(cuGetErrorString)                                                                            \
@@ -24,6 +25,7 @@
         X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetProgramLogSize)                    \
             X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize)           \
                 X(nvrtcGetCUBIN)
+// clang-format on
 
 struct cuda_calls {
     DRIVER_CALLS(LIBRARY_POINTER)

@@ -86,7 +86,7 @@ static const char *prepare(struct site *site)
     if ((reason = check_memory(kernel, site->shape)))
         return reason;
 
-    promote_elements(kernel);
+    promote_elements(kernel, site->shape);
     prune(kernel);
     choose_layout(kernel);
     return NULL;

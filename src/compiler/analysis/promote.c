@@ -57,7 +57,7 @@ static void promote(struct kernel *kernel, struct stmt *guard, struct stmt *loop
 }
 
 /* A loop that never runs touches nothing, so the new accesses go under a test of its bounds. */
-static void try_loop(struct kernel *kernel, struct stmt **link)
+static void try_loop(struct kernel *kernel, struct shape *shape, struct stmt **link)
 {
     struct stmt *loop = *link, *guard = NULL;
     if (loop->kind != STMT_FOR || !loop->value || list_breaks(loop->body) ||
@@ -74,20 +74,21 @@ static void try_loop(struct kernel *kernel, struct stmt **link)
             guard->next = loop->next;
             loop->next = NULL;
         }
+        shape_note_held(shape, loop, stmt->array);
         promote(kernel, guard, loop, stmt);
     }
 }
 
-static void search(struct kernel *kernel, struct stmt **link)
+static void search(struct kernel *kernel, struct shape *shape, struct stmt **link)
 {
     for (; *link; link = &(*link)->next) {
-        search(kernel, &(*link)->body);
-        search(kernel, &(*link)->other);
-        try_loop(kernel, link);
+        search(kernel, shape, &(*link)->body);
+        search(kernel, shape, &(*link)->other);
+        try_loop(kernel, shape, link);
     }
 }
 
-void promote_elements(struct kernel *kernel)
+void promote_elements(struct kernel *kernel, struct shape *shape)
 {
-    search(kernel, &kernel->body);
+    search(kernel, shape, &kernel->body);
 }

@@ -3,9 +3,9 @@
 #ifndef YOKE_ANALYSIS_PROMOTE_H
 #define YOKE_ANALYSIS_PROMOTE_H
 
-#include "compiler/ir/query.h"
+#include "compiler/analysis/shape.h"
 
 /* Addresses must have been linearised. */
-void promote_elements(struct kernel *kernel);
+void promote_elements(struct kernel *kernel, struct shape *shape);
 
 #endif

@@ -185,7 +185,7 @@ static void add_array_access(struct builder *builder, int scope, enum yoke_acces
         builder->shape->unbounded = array;
     add_access(builder, (struct yoke_access){(unsigned char)kind, (unsigned char)type_bytes(type),
                                              (unsigned short)scope, (unsigned short)array->id,
-                                             term_of(builder, offset, true)});
+                                             term_of(builder, offset, true), 0});
 }
 
 static void add_expr(struct builder *builder, int scope, const struct expr *expr)
@@ -278,7 +278,7 @@ static void add_watch(struct builder *builder, const struct variable *watched)
     add_access(builder, (struct yoke_access){
                             YOKE_ACCESS_CAPTURED, (unsigned char)type_bytes(watched->type), 0,
                             (unsigned short)add_scalar(builder, address),
-                            term_of(builder, ir_integer(builder->kernel, TYPE_I64, 0), false)});
+                            term_of(builder, ir_integer(builder->kernel, TYPE_I64, 0), false), 0});
 }
 
 struct shape *shape_of(struct kernel *kernel)
@@ -294,4 +294,19 @@ struct shape *shape_of(struct kernel *kernel)
     builder.shape->too_large |=
         kernel->arrays.count + builder.shape->scalars.count > YOKE_MAX_ARGUMENTS;
     return builder.shape;
+}
+
+void shape_note_held(struct shape *shape, const struct stmt *loop, const struct array *array)
+{
+    for (int i = 0; i < shape->accesses.count; i++) {
+        struct yoke_access *access = &shape->accesses.items[i];
+        int at = access->argument == array->id ? access->scope : -1, depth = 0;
+        while (at >= 0 && shape->scopes.items[at].loop != loop)
+            at = shape->scopes.items[at].scope.parent;
+        if (at < 0)
+            continue;
+        while ((at = shape->scopes.items[at].scope.parent) >= 0)
+            depth += shape->scopes.items[at].scope.kind <= YOKE_SCOPE_COUNTED;
+        access->held_from = (unsigned short)depth;
+    }
 }

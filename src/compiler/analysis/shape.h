@@ -25,4 +25,7 @@ struct shape {
 /* Also gives each argument its slot. */
 struct shape *shape_of(struct kernel *kernel);
 
+/* Kernels will keep the array's one element in a register through the loop. */
+void shape_note_held(struct shape *shape, const struct stmt *loop, const struct array *array);
+
 #endif

@@ -37,7 +37,7 @@ static const char *refusal_of(struct build *build, const char *macros)
     bool known =
         macro(build, macros, "__SSE2_MATH__") > 0 || macro(build, macros, "__AARCH64EL__") > 0;
     if (!known || macro(build, macros, "__LP64__") < 0 ||
-        macro(build, macros, "__FLT_EVAL_METHOD__") % 16)
+        MAX(macro(build, macros, "__FLT_EVAL_METHOD__"), 0) % 16) /* clang lists none */
         return "yoke lifts loops only for x86-64 and AArch64, with IEEE arithmetic";
     return NULL;
 }

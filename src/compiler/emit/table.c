@@ -34,7 +34,8 @@ static void write_accesses(struct writer *out, const struct site *site, int inde
     put(out, "static const struct yoke_access accesses%d[] = {", index);
     for (int i = 0; i < site->shape->accesses.count; i++) {
         const struct yoke_access *a = &site->shape->accesses.items[i];
-        put(out, "{%d, %d, %d, %d, %d},", a->kind, a->bytes, a->scope, a->argument, a->offset);
+        put(out, "{%d, %d, %d, %d, %d, %d},", a->kind, a->bytes, a->scope, a->argument, a->offset,
+            a->held_from);
     }
     put(out, "};");
     put(out, "static const struct yoke_array arrays%d[] = {", index);
