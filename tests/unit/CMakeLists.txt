@@ -1,0 +1,15 @@
+file(GLOB SUPPORT CONFIGURE_DEPENDS support/*.c)
+add_library(unit_support STATIC ${SUPPORT})
+target_link_libraries(unit_support PUBLIC runtime ${CMOCKA} m)
+
+# add_unit_test(SUBJECT [LIBRARY...]) builds SUBJECT.c into the test unit.SUBJECT.
+function(add_unit_test subject)
+  add_executable(unit-${subject} ${subject}.c)
+  target_link_libraries(unit-${subject} unit_support ${ARGN})
+  add_test(NAME unit.${subject} COMMAND unit-${subject})
+  set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 120)
+endfunction()
+
+foreach(subject box inequalities proof footprint)
+  add_unit_test(${subject})
+endforeach()
