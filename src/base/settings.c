@@ -13,7 +13,7 @@
 const char *const GPU_KINDS[GPU_KIND_COUNT] = {"cuda", "opencl"};
 const char *const ISA_NAMES[YOKE_ISA_COUNT] = {"scalar", "sse2", "avx2", "avx512", "neon", "wide"};
 
-enum { LONGEST_NAME = 64 };
+enum { LONGEST_NAME = 64, LONGEST_QUOTE = 100 };
 
 static int find_word(const char *word, const char *const *words, int count)
 {
@@ -150,13 +150,13 @@ static int find_setting(const char *variable)
 }
 
 /* Blanks at either end come from scripts saved with CRLF, and from careless quoting. */
-static bool trim_into(char trimmed[PATH_MAX], const char *value)
+static int trim(const char **value)
 {
-    value += strspn(value, " \t");
-    size_t length = strlen(value);
-    while (length && isspace((unsigned char)value[length - 1]))
+    *value += strspn(*value, " \t");
+    size_t length = strlen(*value);
+    while (length && isspace((unsigned char)(*value)[length - 1]))
         length--;
-    return snprintf(trimmed, PATH_MAX, "%.*s", (int)length, value) < PATH_MAX;
+    return (int)length;
 }
 
 bool settings_read(struct settings *settings, char *const *environment, struct yoke_status *status)
@@ -167,10 +167,12 @@ bool settings_read(struct settings *settings, char *const *environment, struct y
         if (i < 0 || !TABLE[i].read)
             continue;
         const char *value = strchr(*environment, '=') + 1;
-        char trimmed[PATH_MAX];
-        if (!trim_into(trimmed, value) || (*trimmed && !TABLE[i].read(settings, trimmed)))
-            return status_fail(status, "%s cannot be '%.100s'; use %s", TABLE[i].name, value,
-                               TABLE[i].expected);
+        int length = trim(&value);
+        char copy[PATH_MAX];
+        bool fits = snprintf(copy, sizeof copy, "%.*s", length, value) < PATH_MAX;
+        if (!fits || (length && !TABLE[i].read(settings, copy)))
+            return status_fail(status, "%s cannot be '%.*s'; use %s", TABLE[i].name,
+                               MIN(length, LONGEST_QUOTE), value, TABLE[i].expected);
     }
     return true;
 }
