@@ -54,7 +54,11 @@ bool folder_make(const char *path)
         *slash = '/';
     }
     free(prefix);
-    return mkdir(path, 0777) == 0 || errno == EEXIST;
+    struct stat about;
+    if ((mkdir(path, 0777) != 0 && errno != EEXIST) || stat(path, &about) != 0)
+        return false;
+    errno = ENOTDIR;
+    return S_ISDIR(about.st_mode);
 }
 
 char *folder_make_temporary(const char *parent)
