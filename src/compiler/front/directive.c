@@ -15,6 +15,21 @@ const char *next_word(struct arena *arena, const char **text)
     return arena_copy(arena, start, (size_t)(*text - start));
 }
 
+const char *past_token(const char *at, const char *end)
+{
+    char first = *at++;
+    if (first == '"' || first == '\'') {
+        while (at < end && *at != first && *at != '\n')
+            at += *at == '\\' && at + 1 < end ? 2 : 1;
+        return at + (at < end && *at == first);
+    }
+    bool is_number = isdigit((unsigned char)first); /* C23 lets quotes part its digits */
+    while (at < end && is_word_character(first) &&
+           (is_word_character(*at) || (is_number && *at == '\'')))
+        at++;
+    return at;
+}
+
 bool text_has_word(const char *text, const char *word)
 {
     for (const char *at = text; *word && (at = strstr(at, word)); at++)
@@ -35,9 +50,9 @@ static const char *trimmed(struct arena *arena, const char *begin, const char *e
 /* `open` is at a parenthesis. Returns what follows its partner. */
 static const char *parse_argument(struct arena *arena, const char *open, struct clause *clause)
 {
-    const char *at = open + 1, *value = at;
+    const char *at = open + 1, *value = at, *end = strchr(at, '\0');
     bool may_have_modifier = true;
-    for (int depth = 1; *at; at++) {
+    for (int depth = 1; *at; at = past_token(at, end)) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
         if (depth == 0)
             break;

@@ -33,6 +33,9 @@ const struct clause *directive_lists(const struct directive *directive, const ch
 bool is_word_character(char c);
 bool text_has_word(const char *text, const char *word);
 
+/* One past the word, the literal or else the character at `at`, which is before `end`. */
+const char *past_token(const char *at, const char *end);
+
 /* Skips blanks and takes a word, which may be empty. */
 const char *next_word(struct arena *arena, const char **text);
 

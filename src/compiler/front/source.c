@@ -11,12 +11,8 @@ static size_t line_end(const struct source *source, size_t offset)
 
 size_t source_step(const struct source *source, size_t offset)
 {
-    char quote = source->text[offset++];
-    if (quote != '"' && quote != '\'')
-        return offset;
-    while (offset < source->length && source->text[offset] != quote && source->text[offset] != '\n')
-        offset += source->text[offset] == '\\' ? 2 : 1;
-    return MIN(offset + 1, source->length);
+    const char *text = source->text;
+    return (size_t)(past_token(text + offset, text + source->length) - text);
 }
 
 size_t source_skip_blanks(const struct source *source, size_t offset)

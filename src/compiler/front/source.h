@@ -34,7 +34,7 @@ const char *source_file_name(const struct source *source, size_t offset);
 /* The first token at or after `offset`, past blanks and lines that start with #. */
 size_t source_skip_blanks(const struct source *source, size_t offset);
 
-/* One past the character or the literal at `offset`. */
+/* One past the word, the literal or else the character at `offset`. */
 size_t source_step(const struct source *source, size_t offset);
 
 /* The index of the first directive that starts at or after `offset`. */
