@@ -10,6 +10,15 @@ function(add_unit_test subject)
   set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 120)
 endfunction()
 
-foreach(subject box inequalities proof footprint)
+foreach(subject box inequalities proof footprint plan cores settings cache arena files)
   add_unit_test(${subject})
 endforeach()
+
+add_unit_test(options)
+target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/options.c)
+
+if(TARGET compiler)
+  foreach(subject directive source pipeline)
+    add_unit_test(${subject} compiler)
+  endforeach()
+endif()
