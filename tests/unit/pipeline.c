@@ -38,8 +38,8 @@ static const char OPENING[] =
 
 /* A token is mostly swapped for one of its own family, which tends to keep the program valid. */
 static const char *const FAMILIES[] = {
-    "i j k n m u w s t 0 1 2 3 4 7 8 0.5 -1 0u 64 2147483647 (-2147483647-1) 9223372036854775807 "
-    "(-9223372036854775807-1) 1e39f 'a' (i=j) k++ (n,m) *c c[i] (n?:m) (n/0) (i<j) ({1;}) p->y",
+    ("i j k n m u w s t 0 1 2 3 4 7 8 0.5 -1 0u 64 2147483647 (-2147483647-1) 9223372036854775807 "
+     "(-9223372036854775807-1) 1e39f 'a' (i=j) k++ (n,m) *c c[i] (n?:m) (n/0) (i<j) ({1;}) p->y"),
     "a b c g[1] v[i] (a+n) (&s) (n?a:b) \"text\" ((char*)a)",
     "+ - * / % << >> & | ^ < <= > >= == != && ||",
     "= += -= *= /= %= ^= &= |= <<= >>=",
@@ -56,8 +56,10 @@ static const char *text_in_hand;
 static token_list tokens_of(const char *text)
 {
     token_list tokens = {0};
-    for (char *rest = arena_format(&arena, "%s", text), *token; (token = strsep(&rest, " "));)
-        PUSH(&arena, tokens, token);
+    char *rest = arena_format(&arena, "%s", text);
+    do
+        PUSH(&arena, tokens, strsep(&rest, " "));
+    while (rest);
     return tokens;
 }
 
@@ -118,18 +120,18 @@ static void emit_everything(struct unit *unit, const char *text)
 }
 
 /* Returns the highest level that a loop reached. */
-static enum level compile(const char *text, const struct front_options *options)
+static int compile(const char *text, const struct front_options *options)
 {
     text_in_hand = text;
     site_list sites = front_read(&arena, text, strlen(text), options);
     analyse_sites(sites);
     struct unit unit = {.arena = &arena, .glibc = 35};
-    enum level highest = LEVEL_HOST;
+    int highest = LEVEL_HOST;
     for (int i = 0; i < sites.count; i++) {
         struct site *site = sites.items[i];
         assert_int_equal(site->level == LEVEL_HOST, !site->kernel);
         assert_true(site->level == LEVEL_ANYWHERE || (site->reason && *site->reason));
-        highest = MAX(highest, site->level);
+        highest = MAX(highest, (int)site->level);
         if (site->kernel)
             PUSH(&arena, unit.sites, site);
     }

@@ -139,6 +139,8 @@ static const char *warning_for(const char *variable)
 {
     static char warning[256];
     int saved = dup(STDERR_FILENO), file = open("errors", O_RDWR | O_CREAT, 0600);
+    if (saved < 0 || file < 0)
+        abort();
     assert_int_equal(dup2(file, STDERR_FILENO), STDERR_FILENO);
     settings_warn_of_strangers((char *[]){"PATH=/bin", (char *)variable, NULL});
     dup2(saved, STDERR_FILENO);
