@@ -1,0 +1,24 @@
+file(GLOB SUPPORT CONFIGURE_DEPENDS support/*.c)
+add_library(unit_support STATIC ${SUPPORT})
+target_link_libraries(unit_support PUBLIC runtime ${CMOCKA} m)
+
+# add_unit_test(SUBJECT [LIBRARY...]) builds SUBJECT.c into the test unit.SUBJECT.
+function(add_unit_test subject)
+  add_executable(unit-${subject} ${subject}.c)
+  target_link_libraries(unit-${subject} unit_support ${ARGN})
+  add_test(NAME unit.${subject} COMMAND unit-${subject})
+  set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 120)
+endfunction()
+
+foreach(subject box inequalities proof footprint plan cores settings cache arena files)
+  add_unit_test(${subject})
+endforeach()
+
+add_unit_test(options)
+target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/options.c)
+
+if(TARGET compiler)
+  foreach(subject directive source pipeline)
+    add_unit_test(${subject} compiler)
+  endforeach()
+endif()
