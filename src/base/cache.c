@@ -1,12 +1,16 @@
 #include "base/cache.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -18,6 +22,9 @@ struct header {
     uint64_t checksum;
 };
 static const char MAGIC[8] = "yokekc\0\1";
+
+/* The holder of a claim may have been stopped. */
+static const double LONGEST_WAIT_S = 30;
 
 char *cache_folder(void)
 {
@@ -58,7 +65,7 @@ void *cache_load(const char *toolchain, const char *source, size_t *bytes)
     return NULL;
 }
 
-/* Renaming a finished file lets ranks that start together write the same entry. */
+/* Renaming a finished file keeps a reader from seeing half of it. */
 void cache_store(const char *toolchain, const char *source, const void *binary, size_t bytes)
 {
     char *path = entry_path(toolchain, source, true), *draft;
@@ -77,4 +84,31 @@ void cache_store(const char *toolchain, const char *source, const void *binary, 
     }
     free(draft);
     free(path);
+}
+
+struct cache_claim cache_claim(const char *toolchain, const char *source)
+{
+    struct cache_claim claim = {-1, NULL};
+    char *entry = entry_path(toolchain, source, true);
+    if (entry && access(entry, F_OK) != 0 && asprintf(&claim.path, "%s.lock", entry) >= 0)
+        claim.file = open(claim.path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    else
+        claim.path = NULL;
+    free(entry);
+    double start_s = clock_seconds();
+    while (claim.file >= 0 && flock(claim.file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+           clock_seconds() - start_s < LONGEST_WAIT_S)
+        pause_since(start_s);
+    return claim;
+}
+
+/* Closing alone would leave it locked by any child that the program has forked meanwhile. */
+void cache_release(struct cache_claim claim)
+{
+    if (claim.file >= 0) {
+        unlink(claim.path);
+        flock(claim.file, LOCK_UN);
+        close(claim.file);
+    }
+    free(claim.path);
 }

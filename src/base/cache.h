@@ -12,4 +12,13 @@ char *cache_folder(void);
 void *cache_load(const char *toolchain, const char *source, size_t *bytes);
 void cache_store(const char *toolchain, const char *source, const void *binary, size_t bytes);
 
+/* Waits until no other thread or process is making the entry, so that those that start together
+ * compile it once. Look for the entry after this, and release the claim once it is stored. */
+struct cache_claim {
+    int file;
+    char *path;
+};
+struct cache_claim cache_claim(const char *toolchain, const char *source);
+void cache_release(struct cache_claim claim);
+
 #endif

@@ -106,6 +106,17 @@ bool box_absorb(struct box *box, const struct box *more)
     return true;
 }
 
+bool box_part(const struct box *box, int64_t parts, int64_t index, struct box *part)
+{
+    *part = *box;
+    struct box_step *coarsest = box->step_count ? &part->steps[box->step_count - 1] : NULL;
+    int64_t *count = coarsest ? &coarsest->count : &part->width,
+            size = ceiling_divide(*count, parts);
+    part->address += index * size * (coarsest ? coarsest->stride : 1);
+    *count = MIN(size, *count - index * size);
+    return *count > 0;
+}
+
 int64_t box_run(const struct box *box, int64_t run)
 {
     int64_t address = box->address;

@@ -32,6 +32,9 @@ bool box_contains(const struct box *outer, const struct box *inner);
 /* Grows `box` to take in `more`, if their union is exactly a box. */
 bool box_absorb(struct box *box, const struct box *more);
 
+/* One of `parts` nearly even parts, cut across the coarsest step. Returns false if it is empty. */
+bool box_part(const struct box *box, int64_t parts, int64_t index, struct box *part);
+
 /* The address of run number `run`. */
 int64_t box_run(const struct box *box, int64_t run);
 

@@ -178,6 +178,16 @@ bool footprint_of(struct footprint *footprint, const struct iterations *iteratio
     return ok;
 }
 
+void footprint_keep(struct footprint *footprint, uint64_t spans)
+{
+    for (int i = footprint->count - 1; i >= 0; i--)
+        if (!(spans >> footprint->moves[i].span & 1))
+            remove_move(footprint, i);
+    for (int span = 0; span < YOKE_MAX_ARRAYS; span++)
+        if (!(spans >> span & 1))
+            footprint->hulls[span] = NOTHING;
+}
+
 void footprint_free(struct footprint *footprint)
 {
     free(footprint->moves);

@@ -44,6 +44,9 @@ struct iterations {
 /* Returns false if the accesses have no bound, or memory ran out. Either way it is to be freed. */
 bool footprint_of(struct footprint *footprint, const struct iterations *iterations,
                   const struct spans *spans);
+/* Keeps only the spans whose bits are set. */
+void footprint_keep(struct footprint *footprint, uint64_t spans);
+
 void footprint_free(struct footprint *footprint);
 int64_t footprint_bytes(const struct footprint *footprint, enum direction direction);
 

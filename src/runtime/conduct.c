@@ -19,7 +19,9 @@ static const double SIGHTED_AFTER_S = 1e-4;
 struct conductor {
     struct shared_launch *shared;
     pthread_mutex_t lock; /* over the plan, home's counts and the launch's sums */
-    int busy;             /* workers; only thread 0 touches this and the posts */
+    bool has_undone;      /* under the lock too, as the posts' `undone` are */
+    int busy;             /* workers; only thread 0 touches this and the rest of the posts */
+    unsigned long serial;
 };
 
 static void collect(struct conductor *conductor, int index)
@@ -29,16 +31,36 @@ static void collect(struct conductor *conductor, int index)
     post->busy = false;
     conductor->busy--;
     pthread_mutex_lock(&conductor->lock);
-    if (post->task.failed) {
+    struct yoke_range rest = {post->task.range.begin + post->task.done, post->task.range.end};
+    post->task.range.end = rest.begin;
+    if (range_length(rest)) {
         post->failed = true;
-        post->undone[0] = post->task.range;
+        post->undone[0] = rest;
         post->undone[1] = plan_retire(&shared->plan, index + 1);
-    } else {
+        conductor->has_undone = true;
+    }
+    if (post->task.done) {
         shared->launch->iterations.loop->merge_sums(shared->launch->sums, post->task.sums);
         share_learn(shared, index, clock_seconds() - post->started_s);
         shared->plan.shares[index + 1].free_at_s = 0;
     }
     pthread_mutex_unlock(&conductor->lock);
+}
+
+/* A device that has run out of work takes on what a failed one left. The lock is held. */
+static struct yoke_range take(struct conductor *conductor, int device, double now_s)
+{
+    struct plan *plan = &conductor->shared->plan;
+    struct yoke_range chunk = plan_take(plan, device, now_s);
+    for (int i = 0; conductor->has_undone && !range_length(chunk) && i < 2 * (plan->count - 1);
+         i++) {
+        struct yoke_range *undone = &conductor->shared->posts[i / 2].undone[i % 2];
+        if (range_length(*undone) && plan_adopt(plan, device, *undone)) {
+            undone->end = undone->begin;
+            chunk = plan_take(plan, device, now_s);
+        }
+    }
+    return chunk;
 }
 
 static void dispatch(struct conductor *conductor, int index)
@@ -47,7 +69,7 @@ static void dispatch(struct conductor *conductor, int index)
     struct post *post = &shared->posts[index];
     double now_s = clock_seconds();
     pthread_mutex_lock(&conductor->lock);
-    struct yoke_range chunk = plan_take(&shared->plan, index + 1, now_s);
+    struct yoke_range chunk = take(conductor, index + 1, now_s);
     post->expected_s = shared->plan.shares[index + 1].free_at_s - now_s;
     pthread_mutex_unlock(&conductor->lock);
     if (!range_length(chunk))
@@ -57,8 +79,8 @@ static void dispatch(struct conductor *conductor, int index)
                                .pairing = &shared->sharing->pairings[index],
                                .spans = &shared->spans,
                                .mirror = mirror,
-                               .range = chunk,
-                               .failed = !mirror};
+                               .serial = conductor->serial,
+                               .range = chunk};
     shared->launch->iterations.loop->clear_sums(post->task.sums);
     post->started_s = now_s;
     post->busy = true;
@@ -107,7 +129,7 @@ static bool work_at_home(struct conductor *conductor, union yoke_value *sums)
     struct shared_launch *shared = conductor->shared;
     double start_s = clock_seconds();
     pthread_mutex_lock(&conductor->lock);
-    struct yoke_range chunk = plan_take(&shared->plan, HOME, start_s);
+    struct yoke_range chunk = take(conductor, HOME, start_s);
     pthread_mutex_unlock(&conductor->lock);
     if (!range_length(chunk))
         return false;
@@ -141,11 +163,13 @@ static void take_part(void *context, int thread, int threads)
     pthread_mutex_unlock(&conductor->lock);
 }
 
-/* Whatever a worker could not do, home does at the end. */
+/* Whatever no device took on, home does at the end, even if it was to take no work. */
 void conduct(struct shared_launch *shared)
 {
     const struct launch *launch = shared->launch;
-    struct conductor conductor = {.shared = shared, .lock = PTHREAD_MUTEX_INITIALIZER};
+    static unsigned long launches;
+    struct conductor conductor = {
+        .shared = shared, .lock = PTHREAD_MUTEX_INITIALIZER, .serial = ++launches};
     shared->plan.poll_s = SHORTEST_POLL_S;
     if (shared->plan.threads > 1)
         launch->iterations.loop->team->fork(take_part, &conductor, shared->plan.threads);

@@ -1,29 +1,11 @@
 #include "runtime/gpu.h"
 
-#include "base/clock.h"
+#include "runtime/drivers.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 /* First guesses, for a card on PCI Express. */
 static const double CHUNK_S = 1e-4, BYTE_S = 2e-10, PACKING_BYTE_S = 1e-10;
-
-bool start_quiet_thread(void *(*function)(void *), void *argument)
-{
-    sigset_t quiet, before;
-    sigfillset(&quiet);
-    sigdelset(&quiet, SIGSEGV);
-    sigdelset(&quiet, SIGBUS);
-    sigdelset(&quiet, SIGFPE);
-    pthread_sigmask(SIG_SETMASK, &quiet, &before);
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, function, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started)
-        pthread_detach(thread);
-    return started;
-}
 
 static void drop(struct gpu *gpu, const char *doing)
 {
@@ -48,10 +30,15 @@ static void *take_orders(void *argument)
     for (;;) {
         while (sem_wait(&gpu->ordered) != 0)
             ;
-        if (!gpu->task)
-            build(gpu);
-        else if (!gpu_run_task(gpu, gpu->task))
-            drop(gpu, "run a kernel");
+        if (!drivers_enter()) {
+            gpu->dropped = true;
+        } else {
+            if (!gpu->task)
+                build(gpu);
+            else if (!gpu_run_task(gpu, gpu->task))
+                drop(gpu, "run a kernel");
+            drivers_leave(!gpu->task);
+        }
         atomic_store(&gpu->busy, false);
     }
     return NULL;
@@ -116,15 +103,4 @@ struct gpu *gpu_new(const struct offer *offer, int device)
         sem_init(&gpu->ordered, 0, 0);
     }
     return gpu;
-}
-
-void gpu_settle(struct gpu *gpu)
-{
-    for (double start_s = clock_seconds(); atomic_load(&gpu->busy);)
-        pause_since(start_s);
-}
-
-void gpu_retire(struct gpu *gpu)
-{
-    gpu->dropped = true;
 }

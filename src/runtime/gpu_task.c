@@ -1,171 +1,164 @@
-/* Carries out one task on a GPU: copy in, launch, copy out. The program's memory is written only
- * once all of that has worked, so that a failed task can be run again elsewhere. */
+/* Carries out one task on a GPU: finds its common data, and cuts the rest into pieces that are
+ * short enough to overlap, and to fit. */
 #include "base/clock.h"
 #include "base/common.h"
-#include "memory/blocks.h"
 #include "runtime/gpu.h"
 
-/* Enough blocks to fill a multiprocessor several times over; threads then stride. */
-enum { GROUPS_PER_UNIT = 64, MOST_GROUPS = 1 << 14 };
+/* A piece keeps enough blocks to fill the device, unless that would pin this much memory. */
+enum { LEAST_GROUPS_PER_UNIT = 8, LARGEST_PIECE_BYTES = 256 << 20 };
 
-static void release(struct gpu *gpu, struct gpu_buffer *buffer)
+struct run {
+    struct gpu *gpu;
+    struct task *task;
+    uint64_t common;
+    long next, length; /* of the next piece */
+    int queue, queues;
+    bool has_swept; /* what other tasks left on the device has gone */
+};
+
+/* Of a piece, common data aside. */
+struct demand {
+    int64_t room, traffic;
+};
+
+static int64_t hull_bytes(const struct footprint *footprint, int span)
 {
-    if (buffer->handle)
-        gpu->offer->backend->release(gpu->device, buffer->handle);
-    *buffer = (struct gpu_buffer){0};
+    struct interval hull = footprint->hulls[span];
+    return hull.low > hull.high ? 0 : hull.high - hull.low + 1;
 }
 
-static bool reserve(struct gpu *gpu, struct gpu_buffer *buffer, size_t bytes)
+static bool shrinks(int64_t whole, int64_t half)
 {
-    if (bytes <= buffer->capacity)
-        return true;
-    release(gpu, buffer);
-    buffer->handle = gpu->offer->backend->allocate(gpu->device, bytes, &gpu->status);
-    buffer->capacity = buffer->handle ? bytes : 0;
-    return buffer->handle;
+    return half < whole - whole / 4;
 }
 
-/* If the card is full, what other loops left on it goes, and this task runs elsewhere. */
-static bool reserve_all(struct gpu *gpu, const struct task *task)
+static struct yoke_range piece_of(const struct run *run, long length)
 {
-    const struct yoke_loop *loop = task->launch->iterations.loop;
-    bool fits =
-        reserve(gpu, &gpu->sums, (size_t)loop->sum_count * MOST_GROUPS * sizeof(union yoke_value));
-    for (int span = 0; span < loop->shape.array_count && fits; span++)
-        fits = reserve(gpu, &gpu->buffers[span], (size_t)task->mirror->windows[span].bytes);
-    for (int span = 0; span < YOKE_MAX_ARRAYS && !fits; span++)
-        release(gpu, &gpu->buffers[span]);
-    return fits;
+    return (struct yoke_range){run->next,
+                               run->next + MIN(length, run->task->range.end - run->next)};
 }
 
-/* The finest step makes one call's rows. */
-static bool copy_box(struct gpu *gpu, const struct task *task, const struct move *move,
-                     enum direction direction, char *packed)
+static struct demand demand_of(const struct run *run, long length)
 {
-    const struct yoke_backend *backend = gpu->offer->backend;
-    const struct box *box = &move->box;
-    struct box_step step = box->step_count ? box->steps[0] : (struct box_step){box->width, 1};
-    struct yoke_buffer *buffer = gpu->buffers[move->span].handle;
-    bool ok = true;
-    for (int64_t run = 0, runs = box_bytes(box) / box->width; run < runs && ok; run += step.count) {
-        struct yoke_rows rows = {
-            (size_t)(box_run(box, run) - task->mirror->windows[move->span].address),
-            (size_t)box->width, (size_t)step.count, (size_t)step.stride};
-        ok = direction == MOVE_IN ? backend->upload(gpu->device, buffer, &rows,
-                                                    packed + run * box->width, &gpu->status)
-                                  : backend->download(gpu->device, buffer, &rows,
-                                                      packed + run * box->width, &gpu->status);
+    struct demand demand = {0, 0};
+    struct footprint footprint;
+    if (shipment_footprint(run->task, piece_of(run, length), &footprint)) {
+        footprint_keep(&footprint, ~run->common);
+        demand.traffic = shipment_bytes(&footprint);
+        for (int span = 0; span < YOKE_MAX_ARRAYS; span++)
+            demand.room += hull_bytes(&footprint, span);
     }
-    return ok;
+    footprint_free(&footprint);
+    return demand;
 }
 
-static bool copy_all(struct gpu *gpu, const struct task *task, const struct footprint *footprint,
-                     enum direction direction, char *packed)
+/* A triangle's data shrinks with one half of the task, and not with the other. */
+static uint64_t find_common(const struct task *task, const struct footprint *whole)
 {
-    for (int i = 0; i < footprint->count; i++) {
-        const struct move *move = &footprint->moves[i];
-        if (!(move->direction & direction))
-            continue;
-        if (!copy_box(gpu, task, move, direction, packed))
-            return false;
-        packed += box_bytes(&move->box);
+    long half = (task->range.end - task->range.begin + 1) / 2;
+    struct yoke_range halves[] = {{task->range.begin, task->range.begin + half},
+                                  {task->range.end - half, task->range.end}};
+    uint64_t common = 0;
+    for (int i = 0; i < COUNT(halves); i++) {
+        struct footprint part;
+        bool known = shipment_footprint(task, halves[i], &part);
+        for (int span = 0; span < YOKE_MAX_ARRAYS && known; span++)
+            if (hull_bytes(whole, span) &&
+                !shrinks(hull_bytes(whole, span), hull_bytes(&part, span)))
+                common |= UINT64_C(1) << span;
+        footprint_free(&part);
     }
-    return true;
+    for (int i = 0; i < whole->count; i++)
+        if (whole->moves[i].direction & MOVE_OUT)
+            common &= ~(UINT64_C(1) << whole->moves[i].span);
+    return common;
 }
 
-static size_t groups_for(const struct gpu *gpu, const struct iterations *iterations,
-                         const struct yoke_block *block)
+static enum outcome fetch_common(struct run *run)
 {
-    const struct yoke_shape *shape = &iterations->loop->shape;
-    struct nest nest;
-    double points = 1;
-    bool known = nest_evaluate(&nest, shape, iterations->arguments, block);
-    for (int i = 0; i < shape->scope_count && known && (shape->scopes[i].flags & YOKE_SCOPE_GRID);
-         i++) {
-        struct interval trips = nest.contexts[i].counters[i].trips;
-        points *= nest.contexts[i].empty ? 1 : (double)(trips.high - trips.low + 1);
+    struct footprint footprint;
+    enum outcome outcome = UNFIT;
+    if (shipment_footprint(run->task, run->task->range, &footprint)) {
+        run->common = find_common(run->task, &footprint);
+        footprint_keep(&footprint, run->common);
+        outcome = gpu_fetch_common(run->gpu, run->task, &footprint);
     }
-    nest_free(&nest);
-    int most = MIN(MAX(gpu->offer->info.units, 1) * GROUPS_PER_UNIT, MOST_GROUPS);
-    return (size_t)MIN((points - 1) / YOKE_GROUP_SIZE + 1, (double)most);
+    footprint_free(&footprint);
+    return outcome;
 }
 
-static bool fold_sums(struct gpu *gpu, struct task *task, size_t groups, union yoke_value *partials)
+static void shorten_to_overlap(struct run *run)
 {
-    const struct yoke_loop *loop = task->launch->iterations.loop;
-    struct yoke_rows rows = {0, groups * (size_t)loop->sum_count * sizeof *partials, 1, 0};
-    if (!gpu->offer->backend->download(gpu->device, gpu->sums.handle, &rows, partials,
-                                       &gpu->status))
-        return false;
-    for (size_t group = 0; group < groups; group++)
-        loop->merge_sums(task->sums, partials + group * (size_t)loop->sum_count);
-    return true;
-}
-
-static bool launch_blocks(struct gpu *gpu, struct task *task, union yoke_value *partials)
-{
-    const struct iterations *iterations = &task->launch->iterations;
-    const struct yoke_loop *loop = iterations->loop;
-    int arrays = loop->shape.array_count, scalars = loop->argument_count - arrays;
-    struct yoke_buffer *buffers[YOKE_MAX_ARRAYS];
-    long offsets[YOKE_MAX_ARRAYS];
-    union yoke_value words[YOKE_MAX_ARGUMENTS + 2 * YOKE_MAX_DIMENSIONS];
-    for (int i = 0; i < arrays; i++) {
-        const struct window *window = &task->mirror->windows[task->spans->of_array[i]];
-        buffers[i] = window->bytes ? gpu->buffers[task->spans->of_array[i]].handle : NULL;
-        offsets[i] = window->bytes ? iterations->arguments[i].integer - window->address : 0;
+    size_t least_groups = (size_t)run->gpu->offer->info.units * LEAST_GROUPS_PER_UNIT;
+    for (struct demand demand = demand_of(run, run->length); demand.traffic > PIECE_BYTES;) {
+        long half = (run->length + 1) / 2;
+        struct demand less = demand_of(run, half);
+        if (!shrinks(demand.traffic, less.traffic) ||
+            (demand.traffic <= LARGEST_PIECE_BYTES &&
+             gpu_groups_for(run->gpu, run->task, piece_of(run, half)) < least_groups))
+            return;
+        run->length = half;
+        demand = less;
     }
-    memcpy(words, iterations->arguments + arrays, (size_t)scalars * sizeof *words);
-    struct yoke_gpu_call call = {
-        buffers, offsets, arrays, words, scalars + 2 * loop->dimensions, gpu->sums.handle, 0};
-    struct yoke_range left = task->range;
-    for (struct yoke_block block;
-         take_block(&left, iterations->counts, loop->dimensions, &block);) {
-        for (int d = 0; d < loop->dimensions; d++) {
-            words[scalars + 2 * d].integer = block.begin[d];
-            words[scalars + 2 * d + 1].integer = block.end[d];
-        }
-        call.groups = groups_for(gpu, iterations, &block);
-        if (!gpu->offer->backend->launch(gpu->device, task->pairing->kernel, &call, &gpu->status) ||
-            (loop->sum_count && !fold_sums(gpu, task, call.groups, partials)))
-            return false;
-    }
-    return true;
 }
 
-static bool run_shipment(struct gpu *gpu, struct task *task, const struct footprint *footprint)
+static enum outcome land_all(struct run *run)
 {
-    size_t partial_bytes =
-        (size_t)task->launch->iterations.loop->sum_count * MOST_GROUPS * sizeof(union yoke_value);
-    char *sent = scratch_reserve(&gpu->sent, (size_t)footprint_bytes(footprint, MOVE_IN));
-    char *received = scratch_reserve(
-        &gpu->received, MAX((size_t)footprint_bytes(footprint, MOVE_OUT), partial_bytes));
-    if (!sent || !received || !reserve_all(gpu, task))
-        return true;
-    double start_s = clock_seconds();
-    shipment_pack(footprint, sent);
-    task->packing_s = clock_seconds() - start_s;
-    if (!copy_all(gpu, task, footprint, MOVE_IN, sent))
-        return false;
-    start_s = clock_seconds();
-    if (!launch_blocks(gpu, task, (union yoke_value *)received))
-        return false;
-    task->busy_s = clock_seconds() - start_s;
-    if (!copy_all(gpu, task, footprint, MOVE_OUT, received))
-        return false;
-    start_s = clock_seconds();
-    shipment_unpack(footprint, sent, received);
-    task->packing_s += clock_seconds() - start_s;
-    task->failed = false;
-    return true;
+    enum outcome outcome = WORKED;
+    for (int i = 0; i < YOKE_QUEUES && outcome == WORKED; i++)
+        outcome = gpu_land_piece(run->gpu, run->task, (run->queue + i) % YOKE_QUEUES);
+    return outcome;
+}
+
+/* Each call gives up more: what other tasks left, then half of each piece, then the overlap. */
+static enum outcome make_room(struct run *run)
+{
+    if (land_all(run) != WORKED)
+        return FAULT;
+    gpu_release_slots(run->gpu);
+    long length = piece_of(run, run->length).end - run->next, half = (length + 1) / 2;
+    if (!run->has_swept)
+        gpu_release_common(run->gpu, run->task, ~run->common);
+    else if (shrinks(demand_of(run, length).room, demand_of(run, half).room))
+        run->length = half;
+    else if (--run->queues == 0)
+        return NO_ROOM;
+    run->has_swept = true;
+    run->queue = 0;
+    return WORKED;
+}
+
+/* The next queue holds the oldest piece. */
+static enum outcome advance(struct run *run)
+{
+    struct yoke_range piece = piece_of(run, run->length);
+    enum outcome outcome = gpu_land_piece(run->gpu, run->task, run->queue);
+    if (outcome == WORKED)
+        outcome = gpu_send_piece(run->gpu, run->task, run->common, run->queue, piece);
+    if (outcome != WORKED)
+        return outcome == NO_ROOM ? make_room(run) : outcome;
+    run->next = piece.end;
+    run->queue = (run->queue + 1) % run->queues;
+    return WORKED;
 }
 
 bool gpu_run_task(struct gpu *gpu, struct task *task)
 {
-    struct footprint footprint;
-    task->failed = true;
-    bool healthy = !shipment_plan(task, &footprint) || !task->spans->aligned ||
-                   run_shipment(gpu, task, &footprint);
-    footprint_free(&footprint);
+    double start_s = clock_seconds();
+    struct run run = {gpu, task, .next = task->range.begin,
+                      .length = task->range.end - task->range.begin, .queues = YOKE_QUEUES};
+    enum outcome outcome = task->spans->aligned ? fetch_common(&run) : UNFIT;
+    if (outcome == NO_ROOM) {
+        gpu_release_slots(gpu);
+        gpu_release_common(gpu, task, ~UINT64_C(0));
+        outcome = fetch_common(&run);
+    }
+    if (outcome == WORKED)
+        shorten_to_overlap(&run);
+    while (outcome == WORKED && run.next < task->range.end)
+        outcome = advance(&run);
+    bool healthy = outcome != FAULT && land_all(&run) == WORKED;
+    /* Kernels in different queues may have run at the same time. */
+    task->busy_s = MIN(task->busy_s, clock_seconds() - start_s);
     return healthy;
 }

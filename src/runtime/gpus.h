@@ -19,7 +19,4 @@ int gpus_count(void);
 struct worker *gpus_worker(int index);
 const struct offer *gpus_offer(int index);
 
-/* Waits until no driver is at work in the background, so that the process can exit. */
-void gpus_settle(void);
-
 #endif

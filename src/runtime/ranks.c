@@ -77,8 +77,10 @@ static void start(struct worker *worker, struct task *task)
     const struct yoke_loop *loop = iterations->loop;
     const struct footprint *footprint = &rank->footprint;
     double start_s = clock_seconds();
-    if (!shipment_plan(task, &rank->footprint))
+    if (!shipment_footprint(task, task->range, &rank->footprint) ||
+        !shipment_admit(task->mirror, &rank->footprint))
         return;
+    task->bytes = shipment_bytes(footprint);
     size_t bytes =
         request_head_bytes(loop, footprint->count) + (size_t)footprint_bytes(footprint, MOVE_IN);
     struct request *request = (struct request *)scratch_reserve(&rank->request, whole_units(bytes));
@@ -105,8 +107,8 @@ static bool finished(struct worker *worker, struct task *task)
     const struct reply *reply = rank->awaited ? take_reply(rank) : NULL;
     if (rank->awaited)
         return false;
-    task->failed = !reply || !reply->done;
     if (reply && reply->done) {
+        task->done = task->range.end - task->range.begin;
         const char *sent =
             request_parts((struct request *)rank->request.bytes, task->launch->iterations.loop)
                 .bytes;

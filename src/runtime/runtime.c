@@ -4,7 +4,7 @@
 #include "base/common.h"
 #include "base/cores.h"
 #include "runtime/cluster.h"
-#include "runtime/gpus.h"
+#include "runtime/drivers.h"
 #include "runtime/ranks.h"
 #include "runtime/report.h"
 
@@ -52,7 +52,7 @@ static void finish(int status, void *unused)
         cluster_abort(status);
         return;
     }
-    gpus_settle();
+    drivers_close();
     struct record record = {0};
     if (runtime.recording)
         record_own(&record);

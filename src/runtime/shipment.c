@@ -23,18 +23,26 @@ static bool is_readable(struct interval hull)
            !(__asan_region_is_poisoned && __asan_region_is_poisoned(start, bytes));
 }
 
-bool shipment_plan(struct task *task, struct footprint *footprint)
+bool shipment_footprint(const struct task *task, struct yoke_range range,
+                        struct footprint *footprint)
 {
     struct iterations iterations = task->launch->iterations;
-    iterations.range = task->range;
-    if (!footprint_of(footprint, &iterations, task->spans))
-        return false;
-    mirror_admit(task->mirror, footprint);
+    iterations.range = range;
+    return footprint_of(footprint, &iterations, task->spans);
+}
+
+bool shipment_admit(struct mirror *mirror, struct footprint *footprint)
+{
+    mirror_admit(mirror, footprint);
     for (int i = 0; i < footprint->count; i++)
         if (footprint->moves[i].speculative && !is_readable(box_hull(&footprint->moves[i].box)))
             return false;
-    task->bytes = footprint_bytes(footprint, MOVE_IN) + footprint_bytes(footprint, MOVE_OUT);
     return true;
+}
+
+long shipment_bytes(const struct footprint *footprint)
+{
+    return footprint_bytes(footprint, MOVE_IN) + footprint_bytes(footprint, MOVE_OUT);
 }
 
 void shipment_pack(const struct footprint *footprint, char *sent)

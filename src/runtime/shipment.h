@@ -4,9 +4,14 @@
 
 #include "runtime/worker.h"
 
-/* Works out what must move, given what the task's mirror holds. Returns false if that has no bound
- * or may reach unmapped memory. Either way the footprint is to be freed. */
-bool shipment_plan(struct task *task, struct footprint *footprint);
+/* As footprint_of, for some of a task's iterations. */
+bool shipment_footprint(const struct task *task, struct yoke_range range,
+                        struct footprint *footprint);
+
+/* As mirror_admit. Returns false if what is left to move may reach unmapped memory. */
+bool shipment_admit(struct mirror *mirror, struct footprint *footprint);
+
+long shipment_bytes(const struct footprint *footprint); /* both ways */
 
 void shipment_pack(const struct footprint *footprint, char *sent);
 void shipment_unpack(const struct footprint *footprint, const char *sent, const char *received);

@@ -22,10 +22,11 @@ struct task {
     struct pairing *pairing;
     const struct spans *spans;
     struct mirror *mirror; /* lasts through the launch */
+    unsigned long serial;  /* of the launch, on this rank */
     struct yoke_range range;
 
-    /* The outcome. After a failure nothing has been written. */
-    bool failed;
+    /* The outcome, which covers the first `done` iterations. The rest have written nothing. */
+    long done;
     union yoke_value sums[YOKE_MAX_SUMS];
     double busy_s;    /* computing */
     double packing_s; /* of this rank's processor, on its data */

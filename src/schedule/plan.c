@@ -214,6 +214,15 @@ struct yoke_range plan_retire(struct plan *plan, int device)
     return left;
 }
 
+bool plan_adopt(struct plan *plan, int device, struct yoke_range range)
+{
+    if (!takes_part(plan, device) ||
+        (!plan->random && plan->kind == SCHEDULE_LPS && !can_pay(plan, device)))
+        return false;
+    plan->shares[has_common_queue(plan) ? HOME : device].left = range;
+    return true;
+}
+
 double window_after(double error)
 {
     return MIN(0.1 + 2 * error, 0.75);

@@ -49,6 +49,10 @@ struct yoke_range plan_take(struct plan *plan, int device, double now_s);
 /* A device has failed. Returns the rest of its share, which the caller must run. */
 struct yoke_range plan_retire(struct plan *plan, int device);
 
+/* Gives iterations that a failed device left to one whose share is empty. Returns false if that one
+ * takes no work. */
+bool plan_adopt(struct plan *plan, int device, struct yoke_range range);
+
 /* The window to use after predictions were off by this fraction. */
 double window_after(double error);
 

@@ -140,7 +140,8 @@ static void write_nest(struct generator *g, const struct loop *loop, const char 
 static const char *clauses_for(struct generator *g, const struct loop *loop)
 {
     const char *clauses = g->dimensions > 1 ? TEXT(g, " collapse(%d)", g->dimensions) : "";
-    if (one_in(g, 3))
+    /* gcc 12 runs no iteration of an `unsigned` that counts down under a dynamic schedule. */
+    if (one_in(g, 3) && (g->dimensions > 1 || g->counters.items[0].type != U32))
         clauses = TEXT(g, "%s schedule(%s)", clauses,
                        any_word(g, "static static,33 dynamic dynamic,3 guided"));
     for (int i = 0; i < g->sums.count; i++) {

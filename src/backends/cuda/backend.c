@@ -1,19 +1,11 @@
 /* The CUDA plug-in's table, on the driver API. A buffer is a device address. */
-#include "backends/cuda/driver.h"
+#include "backends/cuda/queue.h"
 #include "base/common.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_DEVICES = 64, MOST_PARAMETERS = 2 * YOKE_MAX_ARGUMENTS };
-
-struct yoke_device {
-    CUstream stream; /* its own, so that it waits for none of the program's CUDA work */
-    int architecture;
-    size_t widest_pitch;
-};
-
-#define CALL(name, ...) cuda_check(cuda.name(__VA_ARGS__), #name, status)
+enum { MOST_DEVICES = 64 };
 
 static int attribute(CUdevice device, CUdevice_attribute which)
 {
@@ -22,7 +14,21 @@ static int attribute(CUdevice device, CUdevice_attribute which)
     return value;
 }
 
-static bool describe(int index, struct yoke_device_info *info, struct yoke_status *status)
+static unsigned long peers_of(CUdevice device, int count)
+{
+    unsigned long peers = 0;
+    for (int i = 0; i < count; i++) {
+        CUdevice other;
+        int can = 0;
+        if (cuda.cuDeviceGet(&other, i) == CUDA_SUCCESS && other != device &&
+            cuda.cuDeviceCanAccessPeer(&can, device, other) == CUDA_SUCCESS && can)
+            peers |= 1UL << i;
+    }
+    return peers;
+}
+
+static bool describe(int index, int count, struct yoke_device_info *info,
+                     struct yoke_status *status)
 {
     CUdevice device;
     CUuuid uuid;
@@ -34,6 +40,7 @@ static bool describe(int index, struct yoke_device_info *info, struct yoke_statu
         !CALL(cuDeviceGetUuid, &uuid, device))
         return false;
     memcpy(info->uuid, uuid.bytes, sizeof info->uuid);
+    info->peers = peers_of(device, count);
     info->units = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     return true;
 }
@@ -51,7 +58,7 @@ static int discover(struct yoke_device_info *devices, int capacity, bool cpus_to
     bool compiles = count && cuda_load_compiler(&compiler);
     count = MIN(count, MIN(capacity, MOST_DEVICES));
     for (int i = 0; i < count; i++) {
-        if (!describe(i, &devices[i], &own))
+        if (!describe(i, count, &devices[i], &own))
             snprintf(devices[i].unusable, sizeof devices[i].unusable, "%.150s", own.message);
         else if (!compiles)
             snprintf(devices[i].unusable, sizeof devices[i].unusable, "NVRTC is missing: %.130s",
@@ -65,10 +72,10 @@ static struct yoke_device *open_device(int index, struct yoke_status *status)
     static struct yoke_device devices[MOST_DEVICES];
     struct yoke_device *own = &devices[index];
     CUdevice device;
-    CUcontext context;
-    if (!CALL(cuDeviceGet, &device, index) || !CALL(cuDevicePrimaryCtxRetain, &context, device) ||
-        !CALL(cuCtxSetCurrent, context) ||
-        !CALL(cuStreamCreate, &own->stream, CU_STREAM_NON_BLOCKING))
+
+    if (!CALL(cuDeviceGet, &device, index) ||
+        !CALL(cuDevicePrimaryCtxRetain, &own->context, device) ||
+        !CALL(cuCtxSetCurrent, own->context) || !cuda_make_queues(own, status))
         return NULL;
     own->architecture = 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -111,67 +118,17 @@ static void release(struct yoke_device *device, struct yoke_buffer *buffer)
     cuda.cuMemFree((CUdeviceptr)buffer);
 }
 
-/* Exactly one of `from` and `to` is set: the host's side. */
-static bool copy(struct yoke_device *device, struct yoke_buffer *buffer,
-                 const struct yoke_rows *rows, const char *from, char *to,
-                 struct yoke_status *status)
+static void *pin(struct yoke_device *device, size_t bytes, struct yoke_status *status)
 {
-    CUdeviceptr start = (CUdeviceptr)buffer + rows->offset;
-    bool ok = true;
-    if (rows->rows > 1 && rows->pitch <= device->widest_pitch) {
-        CUDA_MEMCPY2D up = {.srcMemoryType = CU_MEMORYTYPE_HOST,
-                            .srcHost = from,
-                            .srcPitch = rows->width,
-                            .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                            .dstDevice = start,
-                            .dstPitch = rows->pitch,
-                            .WidthInBytes = rows->width,
-                            .Height = rows->rows};
-        CUDA_MEMCPY2D down = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
-                              .srcDevice = start,
-                              .srcPitch = rows->pitch,
-                              .dstMemoryType = CU_MEMORYTYPE_HOST,
-                              .dstHost = to,
-                              .dstPitch = rows->width,
-                              .WidthInBytes = rows->width,
-                              .Height = rows->rows};
-        ok = CALL(cuMemcpy2DAsync, from ? &up : &down, device->stream);
-    } else {
-        for (size_t row = 0; row < rows->rows && ok; row++, start += rows->pitch)
-            ok = from ? CALL(cuMemcpyHtoDAsync, start, from + row * rows->width, rows->width,
-                             device->stream)
-                      : CALL(cuMemcpyDtoHAsync, to + row * rows->width, start, rows->width,
-                             device->stream);
-    }
-    return ok && CALL(cuStreamSynchronize, device->stream);
+    (void)device;
+    void *memory;
+    return CALL(cuMemHostAlloc, &memory, bytes, 0) ? memory : NULL;
 }
 
-static bool upload(struct yoke_device *device, struct yoke_buffer *buffer,
-                   const struct yoke_rows *rows, const void *from, struct yoke_status *status)
+static void unpin(struct yoke_device *device, void *memory)
 {
-    return copy(device, buffer, rows, from, NULL, status);
-}
-
-static bool download(struct yoke_device *device, struct yoke_buffer *buffer,
-                     const struct yoke_rows *rows, void *to, struct yoke_status *status)
-{
-    return copy(device, buffer, rows, NULL, to, status);
-}
-
-static bool launch(struct yoke_device *device, struct yoke_gpu_kernel *kernel,
-                   const struct yoke_gpu_call *call, struct yoke_status *status)
-{
-    void *parameters[MOST_PARAMETERS], **next = parameters;
-    for (int i = 0; i < call->array_count; i++) {
-        *next++ = (void *)&call->buffers[i];
-        *next++ = (void *)&call->offsets[i];
-    }
-    for (int i = 0; i < call->word_count; i++)
-        *next++ = (void *)&call->words[i];
-    *next = (void *)&call->sums;
-    return CALL(cuLaunchKernel, (CUfunction)kernel, (unsigned)call->groups, 1, 1, YOKE_GROUP_SIZE,
-                1, 1, 0, device->stream, parameters, NULL) &&
-           CALL(cuStreamSynchronize, device->stream);
+    (void)device;
+    cuda.cuMemFreeHost(memory);
 }
 
 EXPORT const struct yoke_backend yoke_backend = {
@@ -183,7 +140,11 @@ EXPORT const struct yoke_backend yoke_backend = {
     .build = build,
     .allocate = allocate,
     .release = release,
-    .upload = upload,
-    .download = download,
-    .launch = launch,
+    .pin = pin,
+    .unpin = unpin,
+    .upload = cuda_upload,
+    .download = cuda_download,
+    .copy_peer = cuda_copy_peer,
+    .launch = cuda_launch,
+    .wait = cuda_wait,
 };

@@ -44,6 +44,23 @@ static char *take_image(nvrtcProgram program, bool machine_code, size_t *bytes)
     return NULL;
 }
 
+static char *compile(const char *source, const char *const *options, int option_count,
+                     bool machine_code, size_t *bytes, struct yoke_status *status)
+{
+    nvrtcProgram program;
+    nvrtcResult result = cuda.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
+    if (result != NVRTC_SUCCESS) {
+        status_fail(status, "%s", cuda.nvrtcGetErrorString(result));
+        return NULL;
+    }
+    result = cuda.nvrtcCompileProgram(program, option_count, options);
+    char *image = result == NVRTC_SUCCESS ? take_image(program, machine_code, bytes) : NULL;
+    if (!image)
+        explain_failure(program, result, status);
+    cuda.nvrtcDestroyProgram(&program);
+    return image;
+}
+
 void *cuda_compile(const char *source, int architecture, bool machine_code,
                    struct yoke_status *status)
 {
@@ -61,20 +78,10 @@ void *cuda_compile(const char *source, int architecture, bool machine_code,
             snprintf(toolchain + length, sizeof toolchain - (size_t)length, " %s", options[i]);
 
     size_t bytes = 0;
+    struct cache_claim claim = cache_claim(toolchain, source);
     char *image = cache_load(toolchain, source, &bytes);
-    if (image)
-        return image;
-    nvrtcProgram program;
-    nvrtcResult result = cuda.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
-    if (result != NVRTC_SUCCESS) {
-        status_fail(status, "%s", cuda.nvrtcGetErrorString(result));
-        return NULL;
-    }
-    result = cuda.nvrtcCompileProgram(program, COUNT(options), options);
-    if (result == NVRTC_SUCCESS && (image = take_image(program, machine_code, &bytes)))
+    if (!image && (image = compile(source, options, COUNT(options), machine_code, &bytes, status)))
         cache_store(toolchain, source, image, bytes);
-    else
-        explain_failure(program, result, status);
-    cuda.nvrtcDestroyProgram(&program);
+    cache_release(claim);
     return image;
 }

@@ -9,22 +9,19 @@
 #include <yoke/backend.h>
 
 // clang-format off
-#define DRIVER_CALLS(X)                                                                            \
-    X(cuInit)                                                                                      \
-    X(cuGetErrorString)                                                                            \
-    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetUuid)                       \
-        X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) \
-            X(cuStreamCreate) X(cuStreamSynchronize) X(cuModuleLoadData) X(cuModuleGetFunction)    \
-                X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)               \
-                    X(cuMemcpy2DAsync) X(cuLaunchKernel)
+#define DRIVER_CALLS(X) \
+    X(cuInit) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
+    X(cuDeviceGetUuid) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDeviceCanAccessPeer) \
+    X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxEnablePeerAccess) X(cuStreamCreate) \
+    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventElapsedTime) \
+    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) \
+    X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) \
+    X(cuMemcpy3DAsync) X(cuMemcpyPeerAsync)
 
-#define COMPILER_CALLS(X)                                                                          \
-    X(nvrtcVersion)                                                                                \
-    X(nvrtcGetErrorString)                                                                         \
-    X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcCreateProgram)                   \
-        X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetProgramLogSize)                    \
-            X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize)           \
-                X(nvrtcGetCUBIN)
+#define COMPILER_CALLS(X) \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+    X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram) X(nvrtcGetProgramLogSize) \
+    X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 // clang-format on
 
 struct cuda_calls {
@@ -36,6 +33,9 @@ extern struct cuda_calls cuda;
 bool cuda_load_driver(struct yoke_status *status);
 bool cuda_load_compiler(struct yoke_status *status);
 bool cuda_check(CUresult result, const char *call, struct yoke_status *status);
+
+/* Needs a `status` in scope. */
+#define CALL(name, ...) cuda_check(cuda.name(__VA_ARGS__), #name, status)
 
 /* compile.c. `architecture` is 10 * major + minor. Returns PTX, or else machine code for a driver
  * that is too old for this NVRTC's PTX, in malloc's memory; null on failure. */

@@ -1,6 +1,10 @@
-/* The OpenCL plug-in's table, with its memory and its launches. A buffer is a cl_mem. */
+/* The OpenCL plug-in's table, with its memory and its launches. A buffer is a cl_mem. Each call
+ * returns when its work is done, so one OpenCL queue serves for all. */
 #include "backends/opencl/opencl.h"
+#include "base/clock.h"
 #include "base/common.h"
+
+#include <stdlib.h>
 
 static struct yoke_buffer *allocate(struct yoke_device *device, size_t bytes,
                                     struct yoke_status *status)
@@ -16,31 +20,53 @@ static void release(struct yoke_device *device, struct yoke_buffer *buffer)
     clReleaseMemObject((cl_mem)buffer);
 }
 
-static const size_t HOST_ORIGIN[3] = {0, 0, 0};
-
-static bool upload(struct yoke_device *device, struct yoke_buffer *buffer,
-                   const struct yoke_rows *rows, const void *from, struct yoke_status *status)
+static void *pin(struct yoke_device *device, size_t bytes, struct yoke_status *status)
 {
-    const size_t origin[3] = {rows->offset, 0, 0}, region[3] = {rows->width, rows->rows, 1};
-    return check(rows->rows == 1
-                     ? clEnqueueWriteBuffer(device->queue, (cl_mem)buffer, CL_TRUE, rows->offset,
-                                            rows->width, from, 0, NULL, NULL)
-                     : clEnqueueWriteBufferRect(device->queue, (cl_mem)buffer, CL_TRUE, origin,
-                                                HOST_ORIGIN, region, rows->pitch, 0, 0, 0, from, 0,
-                                                NULL, NULL),
-                 "copying to the device", status);
+    (void)device;
+    void *memory = malloc(bytes);
+    if (!memory)
+        status_fail(status, "out of memory");
+    return memory;
 }
 
-static bool download(struct yoke_device *device, struct yoke_buffer *buffer,
+static void unpin(struct yoke_device *device, void *memory)
+{
+    (void)device;
+    free(memory);
+}
+
+/* Exactly one of `from` and `to` is set: the host's side. */
+static cl_int copy(cl_command_queue queue, cl_mem buffer, const struct yoke_rows *rows,
+                   const void *from, void *to)
+{
+    if (rows->rows == 1)
+        return from ? clEnqueueWriteBuffer(queue, buffer, CL_TRUE, rows->offset, rows->width, from,
+                                           0, NULL, NULL)
+                    : clEnqueueReadBuffer(queue, buffer, CL_TRUE, rows->offset, rows->width, to, 0,
+                                          NULL, NULL);
+    const size_t origin[3] = {rows->offset, 0, 0}, start[3] = {0, 0, 0};
+    const size_t region[3] = {rows->width, rows->rows, rows->slices};
+    size_t slice_pitch = rows->slice_rows * rows->pitch;
+    return from ? clEnqueueWriteBufferRect(queue, buffer, CL_TRUE, origin, start, region,
+                                           rows->pitch, slice_pitch, 0, 0, from, 0, NULL, NULL)
+                : clEnqueueReadBufferRect(queue, buffer, CL_TRUE, origin, start, region,
+                                          rows->pitch, slice_pitch, 0, 0, to, 0, NULL, NULL);
+}
+
+static bool upload(struct yoke_device *device, int queue, struct yoke_buffer *buffer,
+                   const struct yoke_rows *rows, const void *from, struct yoke_status *status)
+{
+    (void)queue;
+    return check(copy(device->queue, (cl_mem)buffer, rows, from, NULL), "copying to the device",
+                 status);
+}
+
+static bool download(struct yoke_device *device, int queue, struct yoke_buffer *buffer,
                      const struct yoke_rows *rows, void *to, struct yoke_status *status)
 {
-    const size_t origin[3] = {rows->offset, 0, 0}, region[3] = {rows->width, rows->rows, 1};
-    return check(rows->rows == 1 ? clEnqueueReadBuffer(device->queue, (cl_mem)buffer, CL_TRUE,
-                                                       rows->offset, rows->width, to, 0, NULL, NULL)
-                                 : clEnqueueReadBufferRect(device->queue, (cl_mem)buffer, CL_TRUE,
-                                                           origin, HOST_ORIGIN, region, rows->pitch,
-                                                           0, 0, 0, to, 0, NULL, NULL),
-                 "copying from the device", status);
+    (void)queue;
+    return check(copy(device->queue, (cl_mem)buffer, rows, NULL, to), "copying from the device",
+                 status);
 }
 
 static bool set_arguments(cl_kernel kernel, const struct yoke_gpu_call *call,
@@ -59,11 +85,12 @@ static bool set_arguments(cl_kernel kernel, const struct yoke_gpu_call *call,
 }
 
 /* A queued kernel that fails says so only through its event. */
-static bool launch(struct yoke_device *device, struct yoke_gpu_kernel *kernel,
+static bool launch(struct yoke_device *device, int queue, struct yoke_gpu_kernel *kernel,
                    const struct yoke_gpu_call *call, struct yoke_status *status)
 {
     const size_t local = YOKE_GROUP_SIZE, global = call->groups * local;
     cl_event event;
+    double start_s = clock_seconds();
     if (!set_arguments((cl_kernel)kernel, call, status) ||
         !check(clEnqueueNDRangeKernel(device->queue, (cl_kernel)kernel, 1, NULL, &global, &local, 0,
                                       NULL, &event),
@@ -71,7 +98,17 @@ static bool launch(struct yoke_device *device, struct yoke_gpu_kernel *kernel,
         return false;
     bool ran = check(clWaitForEvents(1, &event), "the kernel", status);
     clReleaseEvent(event);
+    device->kernel_s[queue] += clock_seconds() - start_s;
     return ran;
+}
+
+static bool await_queue(struct yoke_device *device, int queue, double *kernel_s,
+                        struct yoke_status *status)
+{
+    (void)status;
+    *kernel_s += device->kernel_s[queue];
+    device->kernel_s[queue] = 0;
+    return true;
 }
 
 EXPORT const struct yoke_backend yoke_backend = {
@@ -83,7 +120,10 @@ EXPORT const struct yoke_backend yoke_backend = {
     .build = opencl_build,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
     .upload = upload,
     .download = download,
     .launch = launch,
+    .wait = await_queue,
 };

@@ -72,20 +72,28 @@ static void store(cl_program program, const char *toolchain, const char *source)
     free(binary);
 }
 
+static cl_kernel from_source(struct yoke_device *device, const char *toolchain, const char *source,
+                             struct yoke_status *status)
+{
+    cl_int error;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &error);
+    if (!check(error, "clCreateProgramWithSource", status))
+        return NULL;
+    cl_kernel kernel = finish(device, program, status);
+    if (kernel)
+        store(program, toolchain, source);
+    clReleaseProgram(program);
+    return kernel;
+}
+
 struct yoke_gpu_kernel *opencl_build(struct yoke_device *device, const char *source,
                                      struct yoke_status *status)
 {
     char toolchain[1024];
     describe_toolchain(device->id, toolchain, sizeof toolchain);
+    struct cache_claim claim = cache_claim(toolchain, source);
     cl_kernel kernel = from_cache(device, toolchain, source);
-    if (kernel)
-        return (struct yoke_gpu_kernel *)kernel;
-    cl_int error;
-    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &error);
-    if (!check(error, "clCreateProgramWithSource", status))
-        return NULL;
-    if ((kernel = finish(device, program, status)))
-        store(program, toolchain, source);
-    clReleaseProgram(program);
+    kernel = kernel ? kernel : from_source(device, toolchain, source, status);
+    cache_release(claim);
     return (struct yoke_gpu_kernel *)kernel;
 }

@@ -13,6 +13,7 @@ struct yoke_device {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
+    double kernel_s[YOKE_QUEUES];
 };
 
 static inline bool check(cl_int error, const char *call, struct yoke_status *status)
