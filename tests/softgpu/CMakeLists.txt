@@ -22,3 +22,5 @@ target_link_options(softgpu PRIVATE LINKER:-z,nodelete)
 set_source_files_properties(machine/rounding.c PROPERTIES COMPILE_OPTIONS -frounding-math)
 set_target_properties(softgpu PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/softgpu)
+
+add_subdirectory(test)
