@@ -6,6 +6,8 @@
 set -euo pipefail
 BENCH=$(cd "$(dirname "$0")" && pwd)
 BUILD=${BUILD:-$BENCH/../build}
+# shellcheck source=bench/figures.sh
+. "$BENCH/figures.sh"
 ROUNDS=${ROUNDS:-5}
 FLAGS=(-O3 -march=native -fopenmp)
 WORK=$(mktemp -d)
@@ -20,17 +22,6 @@ escape 4 escape
 product 3 product
 stencil 0.95 stencil
 launches 1.5 launches"
-
-# median SERIES [COLUMN]
-median() {
-    cut -d' ' -f"${2:-1}" "$1.times" | sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
-}
-
-ratio() { awk "BEGIN { printf \"%.2f\", $(median "$1") / $(median "$2") }"; }
-
-holds() { awk "BEGIN { exit !($1) }"; }
-
-verdict() { if holds "$1"; then echo met; else echo MISSED; fi; }
 
 # build_checked SOURCE [FLAGS]: leaves yoke's build, once it has given the result of cc.
 build_checked() {

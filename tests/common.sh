@@ -10,6 +10,8 @@ cd "$WORK"
 
 unset "${!YOKE_@}" "${!OMP_@}" "${!SOFTGPU_@}" CUDA_VISIBLE_DEVICES
 export PATH=$BUILD/bin:$PATH XDG_CACHE_HOME=$BUILD/test-cache LC_ALL=C
+# Only the tests that ask for a GPU get one.
+export YOKE_DEVICES=cpu
 # Tests run side by side, and often with more threads than cores.
 export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
 # PoCL would otherwise compile each kernel a second time.
@@ -35,6 +37,7 @@ skip() {
 has_plugin() { [ -e "$BUILD/lib/yoke/libyoke-$1.so" ]; }
 has_ranks() { has_plugin mpi && command -v mpirun >/dev/null; }
 has_opencl() { YOKE_DEVICES=opencl yoke devices >/dev/null 2>&1; }
+has_softgpu() { [ -e "$BUILD/softgpu/libcuda.so.1" ] && has_plugin cuda; }
 has_neon() { [ -e "$BUILD/aarch64/lib/libyoke.a" ] && command -v qemu-aarch64 >/dev/null; }
 
 # The oracle of every test.

@@ -46,6 +46,32 @@ on_ranks() {
     shared_by 3 YOKE_DEVICES=cpu yoke run -n 3 ./program
 }
 
+SOFTGPU=("LD_LIBRARY_PATH=$BUILD/softgpu" "SOFTGPU_SEED=${SEED:-1}")
+
+on_cpu_and_two_softgpus() {
+    shared_by 3 "${SOFTGPU[@]}" SOFTGPU_DEVICES=2 YOKE_DEVICES=cpu,cuda "$@" ./program
+}
+
+# on_softgpus [VARIABLE=VALUE]...: the CPU does only what no GPU can, so it may make one more.
+on_softgpus() {
+    local gpus="[.devices[.loops[].shares[].device] | select(.kind == \"cuda\")] | unique"
+    same_result "${SOFTGPU[@]}" YOKE_DEVICES=cuda "$@" ./program
+    expect_json report.json "$gpus | length == 1"
+    same_result "${SOFTGPU[@]}" YOKE_DEVICES=cuda SOFTGPU_DEVICES=2 "$SPLIT" "$@" ./program
+    expect_json report.json "$gpus | length == 2"
+    on_cpu_and_two_softgpus "$@"
+    has_ranks || return 0
+    same_result "${SOFTGPU[@]}" YOKE_DEVICES=cuda SOFTGPU_DEVICES=2 "$SPLIT" "$@" yoke run -n 2 ./program
+    expect_json report.json "$gpus | map(.rank) == [0, 1]"
+}
+
+# A third of the largest buffer that the program asks a GPU for.
+tight_memory() {
+    same_result "${SOFTGPU[@]}" YOKE_DEVICES=cuda SOFTGPU_LOG=log ./program
+    sed -n 's/^cuMemAlloc .*bytes=\([0-9]*\).*/\1/p' log | sort -n | tail -n 1 |
+        awk '{ printf "SOFTGPU_MEMORY_MB=%.6f", $1 / 3 / 1048576 }'
+}
+
 # These two take what build_both did, and build again.
 on_wide_vectors() {
     quietly yoke_cc -w -fyoke-isa=wide "$@" -o wide

@@ -14,6 +14,12 @@ static inline void *allocate(size_t count, size_t size)
     return memory;
 }
 
+/* The first argument, if there is one. */
+static inline int size_or(int usual, int argc, char **argv)
+{
+    return argc > 1 ? (int)strtol(argv[1], NULL, 10) : usual;
+}
+
 /* In [0, 1). */
 static inline double next_fraction(uint64_t *state)
 {

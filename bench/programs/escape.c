@@ -5,6 +5,9 @@
 #define REAL double
 #endif
 
+#ifdef BY_HAND
+void draw(int width, int height, int most, int *image);
+#else
 static void draw(int width, int height, int most, int *image)
 {
 #pragma omp parallel for schedule(dynamic)
@@ -23,10 +26,11 @@ static void draw(int width, int height, int most, int *image)
         }
     }
 }
+#endif
 
-int main(void)
+int main(int argc, char **argv)
 {
-    const int width = 1920, height = 1280;
+    const int width = size_or(1920, argc, argv), height = width * 2 / 3;
     int *image = allocate((size_t)width * height, sizeof *image);
     draw(width, height, 2000, image);
     print_checksum(image, sizeof *image * width * height);

@@ -12,6 +12,9 @@ struct body {
     REAL x, y, z, mass;
 };
 
+#ifdef BY_HAND
+void accelerate(int n, const struct body *bodies, REAL *ax, REAL *ay, REAL *az);
+#else
 static void accelerate(int n, const struct body *bodies, REAL *ax, REAL *ay, REAL *az)
 {
 #pragma omp parallel for
@@ -32,10 +35,11 @@ static void accelerate(int n, const struct body *bodies, REAL *ax, REAL *ay, REA
         az[i] = sz;
     }
 }
+#endif
 
-int main(void)
+int main(int argc, char **argv)
 {
-    const int n = 8192, steps = 16;
+    const int n = size_or(8192, argc, argv), steps = 16;
     struct body *bodies = allocate(n, sizeof *bodies);
     REAL *ax = allocate(n, sizeof *ax), *ay = allocate(n, sizeof *ay),
          *az = allocate(n, sizeof *az);

@@ -1,6 +1,9 @@
 /* A matrix product in textbook order. The size is no power of two, which would slow the peers. */
 #include "bench.h"
 
+#ifdef BY_HAND
+void multiply(int n, const double *a, const double *b, double *c);
+#else
 static void multiply(int n, const double *a, const double *b, double *c)
 {
 #pragma omp parallel for
@@ -13,10 +16,11 @@ static void multiply(int n, const double *a, const double *b, double *c)
         }
     }
 }
+#endif
 
-int main(void)
+int main(int argc, char **argv)
 {
-    const int n = 1000;
+    const int n = size_or(1000, argc, argv);
     const size_t count = (size_t)n * n;
     double *a = allocate(count, sizeof *a), *b = allocate(count, sizeof *b),
            *c = allocate(count, sizeof *c);

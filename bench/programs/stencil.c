@@ -1,6 +1,9 @@
 /* A five-point stencil on arrays far larger than any cache. */
 #include "bench.h"
 
+#ifdef BY_HAND
+void smooth(int n, const double *from, double *to);
+#else
 static void smooth(int n, const double *from, double *to)
 {
 #pragma omp parallel for
@@ -9,10 +12,11 @@ static void smooth(int n, const double *from, double *to)
             to[i * n + j] = 0.25 * (from[(i - 1) * n + j] + from[(i + 1) * n + j] +
                                     from[i * n + j - 1] + from[i * n + j + 1]);
 }
+#endif
 
-int main(void)
+int main(int argc, char **argv)
 {
-    const int n = 4000, steps = 80;
+    const int n = size_or(4000, argc, argv), steps = 80;
     const size_t count = (size_t)n * n;
     double *from = allocate(count, sizeof *from), *to = allocate(count, sizeof *to);
     uint64_t seed = 1;

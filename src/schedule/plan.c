@@ -175,7 +175,7 @@ static double chunk_size(const struct plan *plan, int device, long left)
         return (double)left / (2 * participants(plan) * takers);
     if (device == HOME)
         return home_chunk(plan, (double)left);
-    if (plan->kind == SCHEDULE_STATIC)
+    if (plan->kind == SCHEDULE_STATIC || participants(plan) == 1)
         return (double)(left + plan->grain);
     double fraction = 1 - (plan->shares[device].chunks ? MAX(plan->window, 0.5) : plan->window);
     return MAX((double)left * fraction, 4 * model->chunk_s / model->iteration_s);

@@ -25,6 +25,14 @@ check_levels() {
     expect_json report.json 'all(.loops[]; .shares | length > 0)'
 }
 
+# So NVRTC has compiled each kernel, and the comparison covers it. ", at home" marks a loop that
+# cannot leave the CPU as this program calls it.
+check_every_loop_reached_the_gpu() {
+    jq -r '.devices as $all | .loops[] | select(any(.shares[]; $all[.device].kind == "cuda")) | .line' \
+        report.json >reached
+    promises | awk '/anywhere/ && !/at home/ { print $1 }' | diff - reached || fail "$(cat report.json)"
+}
+
 case $2 in
 cpu)
     build_both "$source" -O2
@@ -50,6 +58,18 @@ opencl)
     export POCL_DEVICES="pthread basic"
     if YOKE_DEVICES=opencl:1 yoke devices >/dev/null 2>&1; then
         shared_by 3 YOKE_DEVICES=cpu,opencl:0,opencl:1 ./program
+    fi
+    ;;
+cuda)
+    has_softgpu || skip "the software GPU needs the CUDA toolkit"
+    build_both "$source" -O2 -fyoke-isa=sse2
+    memory=$(tight_memory)
+    check_every_loop_reached_the_gpu
+    on_softgpus
+    on_softgpus "$memory"
+    if [ "$1" = large ]; then
+        same_result "${SOFTGPU[@]}" YOKE_DEVICES=cuda "$memory" ./program
+        expect_json report.json '[.devices[].kind] == ["cuda"]'
     fi
     ;;
 ranks)

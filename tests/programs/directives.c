@@ -107,7 +107,7 @@ static void target(int n, const float *from, float *to)
 
 static void fill_row(float *row, int n, int value)
 {
-#pragma omp parallel for /* anywhere */
+#pragma omp parallel for /* anywhere, at home */
     for (int i = 0; i < n; i++)
         row[i] = (float)(value * i);
 }

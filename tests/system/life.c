@@ -43,7 +43,6 @@ static void exit_from_depth(int depth)
 
 static void exits(void)
 {
-    atexit(say_goodbye);
     exit_from_depth(5);
 }
 
@@ -63,6 +62,25 @@ static void spins(void)
     while (!interrupted)
         sum_of_squares();
     print_sum("interrupted");
+}
+
+static void linger(void)
+{
+    usleep(50000);
+}
+
+static void *exit_soon(void *unused)
+{
+    (void)unused;
+    linger();
+    exit(5);
+}
+
+static void exits_from_a_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, exit_soon, NULL);
+    spins();
 }
 
 static void note_interruption(int signal_number)
@@ -131,16 +149,15 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*live)(void);
-    } WAYS[] = {{"exit", exits},
-                {"_exit", exits_at_once},
-                {"crash", crashes},
-                {"spin", spins},
-                {"catch", spins_until_interrupted},
-                {"echo", echoes},
-                {"system", starts_a_child},
-                {"fork", forks},
-                {"threads", launches_from_threads}};
+    } WAYS[] = {{"exit", exits},    {"_exit", exits_at_once},
+                {"crash", crashes}, {"thread-exit", exits_from_a_thread},
+                {"spin", spins},    {"catch", spins_until_interrupted},
+                {"echo", echoes},   {"system", starts_a_child},
+                {"fork", forks},    {"threads", launches_from_threads}};
     arguments = argv;
+    /* Handlers registered before any driver's run after it has shut down. */
+    if (argc > 1 && strstr(argv[1], "exit"))
+        atexit(argv[1][0] == 'e' ? say_goodbye : linger);
     print_sum("main");
     for (size_t i = 0; argc > 1 && i < sizeof WAYS / sizeof *WAYS; i++)
         if (strcmp(argv[1], WAYS[i].name) == 0)

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# life.sh RANKS [TEST]: a program starts, reads, and ends on several ranks as it does alone.
+# life.sh RANKS DEVICES [TEST]: a program starts, reads and ends as it does without yoke.
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
 RANKS=$1
 ((RANKS == 1)) || has_ranks || skip "there is no MPI"
-export YOKE_SPLIT=force YOKE_DEVICES=cpu YOKE_SUMMARY=0
+[ "$2" = cpu ] || has_softgpu || skip "the software GPU needs the CUDA toolkit"
+export YOKE_SPLIT=force YOKE_DEVICES=$2 YOKE_SUMMARY=0 LD_LIBRARY_PATH=$BUILD/softgpu
 LIFE=$WORK/life
 SUM=8995500500
 START=$'constructor\nmain '$SUM
@@ -56,6 +57,13 @@ test_exit_without_handlers_keeps_its_status() {
     wait_until no_rank_is_left
 }
 
+# The software GPU fails a run that calls it after its own exit handler.
+test_exit_from_another_thread_in_the_middle_of_a_launch() {
+    run_expecting 5 run thread-exit
+    expect_text out "$START"
+    wait_until no_rank_is_left
+}
+
 test_crash_ends_every_rank() {
     run_expecting 139 run crash
     expect_text out "$START"
@@ -94,4 +102,4 @@ test_threads_launch_at_the_same_time() {
     expect_text out "$START"$'\n'${SUM}00$'\n'${SUM}00$'\n'${SUM}00
 }
 
-run_tests "${2:-}"
+run_tests "${3:-}"

@@ -48,7 +48,7 @@ test_report_has_the_fixed_fields() {
 }
 
 test_program_needs_nothing_of_yoke_to_run() {
-    run_expecting 0 env YOKE_PLUGINS=/nowhere YOKE_SPLIT=force HOME=/nowhere XDG_CACHE_HOME= "$SCALE"
+    run_expecting 0 env -i YOKE_PLUGINS=/nowhere YOKE_SPLIT=force "$SCALE"
     expect_text out $RESULT
     expect_text err ""
     ldd "$SCALE" >libraries
@@ -71,7 +71,7 @@ opencl_gets_only_its_regions() {
 }
 
 opencl_on_a_cpu_is_not_used_unless_named() {
-    YOKE_SPLIT=force YOKE_REPORT=report.json "$SCALE" >out
+    YOKE_DEVICES='' YOKE_SPLIT=force YOKE_REPORT=report.json "$SCALE" >out
     expect_json report.json 'all(.devices[]; .name | startswith("pthread") | not)'
 }
 

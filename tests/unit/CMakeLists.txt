@@ -7,7 +7,7 @@ function(add_unit_test subject)
   add_executable(unit-${subject} ${subject}.c)
   target_link_libraries(unit-${subject} unit_support ${ARGN})
   add_test(NAME unit.${subject} COMMAND unit-${subject})
-  set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 120)
+  set_tests_properties(unit.${subject} PROPERTIES LABELS "unit;asan" TIMEOUT 120)
 endfunction()
 
 foreach(subject box inequalities proof footprint plan cores settings cache arena files)

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# make.sh FOLDER: writes the GPU pack there. `./dev gpu-pack` runs it.
+set -euo pipefail
+ROOT=$(cd "$(dirname "$0")/../.." && pwd)
+BUILD=${BUILD:-$ROOT/build}
+PACK=$1
+export PATH=$BUILD/bin:$PATH
+if [ ! -e "$BUILD/lib/yoke/libyoke-cuda.so" ]; then
+    echo "gpu-pack: this build has no CUDA plug-in; install the CUDA toolkit, and remove build/" >&2
+    exit 1
+fi
+
+rm -rf "$PACK"
+mkdir -p "$PACK"/{bin,lib/yoke,programs,bench}
+cp -r "$ROOT"/bench/pack/{check,checks} "$PACK"
+cp "$BUILD/bin/yoke" "$BUILD/bench/stopwatch" "$PACK/bin"
+cp "$BUILD/lib/yoke/libyoke-cuda.so" "$PACK/lib/yoke"
+cp "$(ldd "$BUILD/bin/yoke" | awk '/libjansson/ { print $3 }')" "$PACK/lib"
+cp "$ROOT"/bench/programs/{bench.h,pairs.c,escape.c,product.c,stencil.c} "$ROOT"/bench/cuda/* \
+    "$ROOT/bench/figures.sh" "$PACK/bench"
+
+# add_program NAME SOURCE [FLAGS]: yoke's build, and what the build of plain cc prints.
+add_program() {
+    local program=$PACK/programs/$1
+    cc -O2 -w -fopenmp -ffp-contract=off "${@:2}" -lm -o "$program"
+    "$program" >"$program.expected"
+    yoke cc -O2 -w -fyoke-isa=sse2 "${@:2}" -lm -o "$program"
+}
+
+for source in "$ROOT"/tests/programs/*.c; do
+    add_program "$(basename "$source" .c)" "$source"
+done
+for ((seed = 1; seed <= ${RANDOM_PROGRAMS:-30}; seed++)); do
+    "$BUILD/tests/generate" $seed >"$PACK/random.c"
+    add_program random-$seed "$PACK/random.c" "$ROOT/tests/random/support.c" \
+        -I"$ROOT/tests/random" -I"$ROOT/src"
+    rm "$PACK/random.c"
+done
+for source in "$PACK"/bench/{pairs,escape,product,stencil}.c; do
+    yoke cc -O3 "$source" -lm -o "${source%.c}"
+done
+find "$PACK"/{bin,lib/yoke,programs,bench} -type f -executable -exec strip {} +
+echo "$PACK: $(du -sm "$PACK" | cut -f1) MiB; copy it to a machine with a GPU, and run its ./check"

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# The GPU pack passes its check on the software GPU, with nothing else of yoke's within reach.
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/../common.sh"
+has_softgpu || skip "the software GPU needs the CUDA toolkit"
+unshare --map-root-user --mount true 2>/dev/null || skip "hiding the build needs a mount namespace"
+
+RANDOM_PROGRAMS=1 BUILD=$BUILD "$TESTS/../bench/pack/make.sh" "$WORK/made"
+mv made pack
+[ "$(du -sm pack | cut -f1)" -lt 50 ] || fail "the pack is too large"
+mkdir driver
+cp "$BUILD/softgpu/libcuda.so.1" driver
+
+cat >alone.sh <<'END'
+set -e
+for library in $(ldconfig -p | awk '/lib(jansson|clang|hwloc|mpi|OpenCL|xxhash|cmocka)/ { print $NF }'); do
+    mount --bind /dev/null "$library"
+done
+mount -t tmpfs none "$1"
+mount -t tmpfs none "$2"
+exec pack/check
+END
+check_alone() {
+    PATH=${PATH#*:}:/sbin LD_LIBRARY_PATH=$WORK/driver \
+        unshare --map-root-user --mount bash alone.sh "$BUILD" "$(dirname "$TESTS")"
+}
+
+run_expecting 0 check_alone
+cat out
+expect_in out "Every result was right"
+[ "$(grep -cE '^(pairs|escape|product|stencil) ' out)" = 4 ] || fail "the table lacks a row"
+
+echo wrong >>pack/programs/arrays.expected
+run_expecting 1 check_alone
+expect_in err "gives another result"
