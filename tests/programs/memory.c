@@ -88,7 +88,7 @@ static void guarded_neighbours(int n, const float *in, const int *wanted)
 #pragma omp parallel for /* anywhere */
     for (int i = 0; i < n; i++)
         sums[i] = (i > 0 ? in[i - 1] : 0) + (i + 1 < n ? in[i + 1] : 0);
-#pragma omp parallel for /* anywhere */
+#pragma omp parallel for /* anywhere, at home */
     for (int i = 0; i < n; i++)
         if (wanted[i])
             sums[i] += in[i + 5];

@@ -35,6 +35,22 @@ static uint64_t number_variable(const char *name, uint64_t unset, uint64_t most)
     return unset;
 }
 
+/* It may have a fraction, so that a small program can outgrow the device. */
+static double memory_mb(void)
+{
+    enum { UNSET = 1024, MOST = 1 << 19 };
+    const char *text = variable("SOFTGPU_MEMORY_MB");
+    if (!text)
+        return UNSET;
+    char *end;
+    double mb = strtod(text, &end);
+    if (!*end && mb >= 0 && mb <= MOST)
+        return mb;
+    report("SOFTGPU_MEMORY_MB is '%s', but must be a number from 0 to %d", text, MOST);
+    options.valid = false;
+    return UNSET;
+}
+
 /* The first bytes differ, so that a short prefix names one device. */
 void device_uuid(int physical, CUuuid *uuid)
 {
@@ -168,7 +184,7 @@ void options_read(void)
 {
     options = (struct options){.valid = true, .log = -1};
     read_visible_devices((int)number_variable("SOFTGPU_DEVICES", 1, MOST_DEVICES));
-    options.memory_bytes = number_variable("SOFTGPU_MEMORY_MB", 1024, 1 << 19) << 20;
+    options.memory_bytes = (uint64_t)(memory_mb() * (1 << 20));
     options.seed = number_variable("SOFTGPU_SEED", 1, UINT64_MAX);
     options.peer_access = number_variable("SOFTGPU_PEER", 1, 1);
     const char *failures = variable("SOFTGPU_FAIL"), *log = variable("SOFTGPU_LOG");

@@ -20,7 +20,7 @@ function(add_softgpu_test name tool)
   else()
     add_test(NAME softgpu_${name} COMMAND sh -c "exit 77")
   endif()
-  set_tests_properties(softgpu_${name} PROPERTIES LABELS softgpu SKIP_RETURN_CODE 77
+  set_tests_properties(softgpu_${name} PROPERTIES LABELS "softgpu;asan" SKIP_RETURN_CODE 77
                        ENVIRONMENT "SOFTGPU_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;NVCC=${NVCC}")
 endfunction()
 
