@@ -81,7 +81,7 @@ on_wide_vectors() {
 # cc for AArch64 is the oracle here, since `char` is unsigned there.
 on_neon() (
     export YOKE_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
-    mkdir neon && cd neon
+    mkdir neon && cd neon || exit
     plain_cc -w "$@" -o plain
     qemu-aarch64 ./plain >expected
     quietly yoke cc -w "$@" -L"$BUILD/aarch64/lib" -lm -o program
