@@ -75,8 +75,9 @@ static bool parse(struct request *request, struct arena *arena, int count, char 
     }
     for (i++; i < count; i++)
         PUSH(arena, request->arguments, words[i]);
-    return request->files.count ||
-           status_fail(status, "run needs a program or a C file; see 'yoke run --help'");
+    if (!request->files.items)
+        status_fail(status, "run needs a program or a C file; see 'yoke run --help'");
+    return request->files.items;
 }
 
 /* Returns the program's path, or null. */

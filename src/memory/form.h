@@ -66,10 +66,10 @@ bool form_is_constant(const struct form *form);
 bool form_range(const struct form *form, const struct context *context, struct interval *range);
 
 struct interval term_limits(const struct yoke_term *term);
-struct form evaluate(struct evaluation *evaluation, const struct context *context, int term);
+struct form evaluate(struct evaluation *evaluation, const struct context *context, int index);
 
 /* assume.c: narrows a context by what is known to hold. */
-void assume(struct evaluation *evaluation, struct context *context, int term, bool truth);
+void assume(struct evaluation *evaluation, struct context *context, int index, bool truth);
 void assume_at_most(struct evaluation *evaluation, struct context *context, int left, int right,
                     int margin);
 

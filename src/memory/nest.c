@@ -144,7 +144,7 @@ bool nest_evaluate(struct nest *nest, const struct yoke_shape *shape,
                    const union yoke_value *arguments, const struct yoke_block *block)
 {
     size_t context_bytes = (size_t)shape->scope_count * sizeof(struct context);
-    char *memory = malloc(context_bytes + (size_t)shape->access_count * sizeof(struct reach));
+    char *memory = calloc(1, context_bytes + (size_t)shape->access_count * sizeof(struct reach));
     *nest = (struct nest){.shape = shape, .contexts = (struct context *)memory};
     if (!memory)
         return false;

@@ -14,7 +14,7 @@ enum { FEW_VALUES = 4, MOST_CASES = 256, ANY_ITERATIONS = -1 };
 struct group {
     int64_t stride;
     struct interval range;
-    signed char signs[MAX_UNKNOWNS];
+    short signs[MAX_UNKNOWNS];
 };
 
 /* Unknown k is the first access's trip in loop k, and YOKE_MAX_DEPTH + k is the second's. Loops
@@ -39,7 +39,7 @@ static void add_group(struct question *question, struct group group)
         group.stride = -group.stride;
         group.range = (struct interval){-group.range.high, -group.range.low};
         for (int k = 0; k < MAX_UNKNOWNS; k++)
-            group.signs[k] = (signed char)-group.signs[k];
+            group.signs[k] = (short)-group.signs[k];
     }
     int at = 0;
     while (at < question->count && question->groups[at].stride > group.stride)
@@ -52,7 +52,7 @@ static void add_group(struct question *question, struct group group)
     found->range.low += group.range.low;
     found->range.high += group.range.high;
     for (int k = 0; k < MAX_UNKNOWNS; k++)
-        found->signs[k] = (signed char)(found->signs[k] + group.signs[k]);
+        found->signs[k] = (short)(found->signs[k] + group.signs[k]);
 }
 
 /* Returns false if the two accesses cannot be in such iterations at all. */

@@ -127,12 +127,12 @@ void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
 {
     static const struct worker_calls CALLS = {prepare, start, finished};
     transport = table;
-    ranks = realloc(ranks, ((size_t)count + 1) *
-                               sizeof *ranks); // NOLINT(bugprone-suspicious-realloc-usage)
-    if (!ranks) {
+    struct rank *grown = realloc(ranks, ((size_t)count + 1) * sizeof *ranks);
+    if (!grown) {
         cluster_abort(EXIT_FAILURE);
         return;
     }
+    ranks = grown;
     struct worker worker = {&CALLS,
                             0,
                             threads,

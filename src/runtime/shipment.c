@@ -9,8 +9,8 @@
 #endif
 
 /* Present in programs built with AddressSanitizer, which objects to more than the kernel does. */
-void *__asan_region_is_poisoned(void *start, size_t bytes)
-    __attribute__((weak)); // NOLINT(*-reserved-identifier)
+// NOLINTNEXTLINE(*-reserved-identifier)
+void *__asan_region_is_poisoned(void *start, size_t bytes) __attribute__((weak));
 
 /* Fails for memory that is unmapped, protected, or past the end of a file; also before Linux 5.14.
  */

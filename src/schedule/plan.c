@@ -98,7 +98,7 @@ static void cut_at_random(struct plan *plan)
         if (!takes_part(plan, d))
             continue;
         long length =
-            --waiting == 0
+            --waiting <= 0
                 ? left
                 : least + (spare > 0 ? random_below(plan, 2 * spare / (waiting + 1) + 1) : 0);
         plan->shares[d].left = (struct yoke_range){at, at + MIN(length, left)};

@@ -17,9 +17,11 @@ static inline uint32_t next_number(void)
 }
 
 /* Seeded values in [-100, 100), none of them whole for long. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FILL(type, array, count)                                                                   \
     for (size_t filled = 0; filled < (size_t)(count); filled++)                                    \
     ((type *)(array))[filled] = (type)((int)(next_number() % 20000) - 10000) / (type)100
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void *zeroed(size_t count, size_t size)
 {

@@ -108,8 +108,9 @@ static struct yoke_buffer *allocate(struct yoke_device *device, size_t bytes,
 {
     (void)device;
     CUdeviceptr address;
-    return CALL(cuMemAlloc, &address, bytes) ? (struct yoke_buffer *)address
-                                             : NULL; // NOLINT(performance-no-int-to-ptr)
+    if (!CALL(cuMemAlloc, &address, bytes))
+        return NULL;
+    return (struct yoke_buffer *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
 static void release(struct yoke_device *device, struct yoke_buffer *buffer)

@@ -52,7 +52,9 @@ static const char *check_memory(struct kernel *kernel, const struct shape *shape
         if (reason)
             return reason;
     }
-    access_list all = all_accesses(kernel, shape->unbounded ? kernel->body : NULL);
+    if (!shape->unbounded)
+        return NULL;
+    access_list all = all_accesses(kernel, kernel->body);
     for (int i = 0; i < all.count; i++)
         if (all.items[i].writes && !all.items[i].array->is_result)
             return arena_format(kernel->arena,

@@ -37,15 +37,16 @@ static struct stmt *only_update(struct kernel *kernel, struct stmt *loop, struct
 }
 
 /* From `v = v + step` or `v = v - step`: the step as an i64, taken in the variable's own width. */
-static struct expr *step_of(struct kernel *kernel, const struct stmt *update)
+static struct expr *step_of(struct kernel *kernel, const struct variable *variable,
+                            const struct stmt *update)
 {
     struct expr *sum = update->value->op == OP_CAST ? update->value->operands[0] : update->value;
     if ((sum->op != OP_ADD && sum->op != OP_SUBTRACT) || type_is_float(sum->type))
         return NULL;
-    int own = sum->op == OP_ADD && integer_variable(sum->operands[1]) == update->variable;
-    if (integer_variable(sum->operands[own]) != update->variable)
+    int own = sum->op == OP_ADD && integer_variable(sum->operands[1]) == variable;
+    if (integer_variable(sum->operands[own]) != variable)
         return NULL;
-    enum type narrow = type_signed_of_bytes(type_bytes(update->variable->type));
+    enum type narrow = type_signed_of_bytes(type_bytes(variable->type));
     struct expr *step = ir_cast(kernel, TYPE_I64, ir_cast(kernel, narrow, sum->operands[!own]));
     return sum->op == OP_ADD ? step : ir_unary(kernel, OP_NEGATE, step);
 }
@@ -70,7 +71,7 @@ static bool try_counter(struct kernel *kernel, struct stmt *loop, struct stmt **
         return false;
     struct variable *variable = integer_variable(condition->operands[side]);
     struct stmt *update = variable ? only_update(kernel, loop, variable) : NULL;
-    struct expr *step = update ? step_of(kernel, update) : NULL,
+    struct expr *step = update ? step_of(kernel, variable, update) : NULL,
                 *limit = condition->operands[!side];
     struct variable_set assigned = assigned_in(loop->body);
     if (!step || variable->reduction != REDUCE_NONE || expr_uses_any(step, &assigned) ||

@@ -26,7 +26,7 @@ struct yoke_cpu_kernel cpu_kernel_grain(const struct site *site, enum yoke_isa i
 bool leaves_loops_to_cc(const struct unit *unit); /* so cc should vectorise too */
 
 /* gpu.c */
-const char *emit_gpu(const struct site *site, enum yoke_language language);
+const char *emit_gpu(const struct site *site, enum yoke_language which);
 unsigned arithmetic_needs(struct kernel *kernel);
 
 /* table.c: the descriptors of <yoke/loop.h>, and their registration. */

@@ -34,7 +34,7 @@ static struct expr *truth_of(struct lowering *lower, struct value value)
 {
     if (value.number)
         return ir_cast(lower->kernel, TYPE_TRUTH, value.number);
-    if (value.target.kind != PLACE_MEMORY)
+    if (!value.target.array)
         return ir_integer(lower->kernel, TYPE_TRUTH, value.target.kind != PLACE_NULL);
     const char *source = arena_format(lower->arena, "%s != 0", value.target.array->source);
     return ir_cast(lower->kernel, TYPE_TRUTH, capture(lower, "present", source, TYPE_I32));
@@ -228,7 +228,7 @@ static struct value lower_binary(struct lowering *lower, CXCursor expression)
     struct value left = lower_value(lower, parts.items[0]),
                  right = lower_value(lower, parts.items[1]);
     if (kind == CXBinaryOperator_GT || kind == CXBinaryOperator_GE)
-        return operate(lower, op_of(kind), right, left); // NOLINT(*-suspicious-call-argument)
+        return operate(lower, op_of(kind), right, left);
     return operate(lower, op_of(kind), left, right);
 }
 

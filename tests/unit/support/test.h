@@ -31,7 +31,7 @@ static inline long rounds(long usual)
 /* Both ends are included. */
 static inline long between(uint64_t *random, long low, long high)
 {
-    return low + (long)(next_random(random) % (uint64_t)(high - low + 1));
+    return high <= low ? low : low + (long)(next_random(random) % (uint64_t)(high - low + 1));
 }
 
 static inline bool one_in(uint64_t *random, long count)
