@@ -43,6 +43,7 @@ static void collect(struct conductor *conductor, int index)
         shared->launch->iterations.loop->merge_sums(shared->launch->sums, post->task.sums);
         share_learn(shared, index, clock_seconds() - post->started_s);
         shared->plan.shares[index + 1].free_at_s = 0;
+        shared->plan.shares[index + 1].recent_s = post->task.busy_s / (double)post->task.done;
     }
     pthread_mutex_unlock(&conductor->lock);
 }
@@ -138,6 +139,7 @@ static bool work_at_home(struct conductor *conductor, union yoke_value *sums)
     pthread_mutex_lock(&conductor->lock);
     shared->home_iterations += range_length(chunk);
     shared->home_thread_s += elapsed_s;
+    shared->plan.shares[HOME].recent_s = elapsed_s / (double)range_length(chunk);
     pthread_mutex_unlock(&conductor->lock);
     return true;
 }

@@ -158,7 +158,7 @@ static double home_chunk(const struct plan *plan, double left)
     const struct share *share = &plan->shares[HOME];
     double thread_s = plan->models[HOME].iteration_s * plan->threads;
     double chunk = MIN(MAX(left / (2 * plan->threads), SHORTEST_HOME_CHUNK_S / thread_s),
-                       plan->poll_s / thread_s);
+                       plan->poll_s / MAX(thread_s, share->recent_s));
     if (plan->blind)
         return MIN(chunk, (double)share->last_chunk * 2);
     return share->chunks ? MIN(chunk, (double)share->last_chunk * CHUNK_GROWTH) : chunk;
@@ -178,7 +178,13 @@ static double chunk_size(const struct plan *plan, int device, long left)
     if (plan->kind == SCHEDULE_STATIC || participants(plan) == 1)
         return (double)(left + plan->grain);
     double fraction = 1 - (plan->shares[device].chunks ? MAX(plan->window, 0.5) : plan->window);
-    return MAX((double)left * fraction, 4 * model->chunk_s / model->iteration_s);
+    /* Where iterations have turned out cheap, the wait for the next chunk must still be repaid. */
+    const struct share *share = &plan->shares[device];
+    double least = 4 * model->chunk_s / model->iteration_s;
+    if (share->recent_s > 0)
+        least = MAX(least, MIN(4 * model->chunk_s / share->recent_s,
+                               (double)share->last_chunk * CHUNK_GROWTH));
+    return MAX((double)left * fraction, least);
 }
 
 struct yoke_range plan_take(struct plan *plan, int device, double now_s)

@@ -22,9 +22,10 @@ struct share {
     struct yoke_range left; /* not handed out yet */
     double free_at_s;       /* when what has been should be done */
     long chunks, last_chunk;
+    double recent_s; /* an iteration of its latest chunk took this long, on one thread; or 0 */
 };
 
-/* The caller fills all of this, and may update the models and `poll_s` as it learns. */
+/* The caller fills all of this, and may update the models, `poll_s` and `recent_s` as it learns. */
 struct plan {
     enum schedule_kind kind;
     uint64_t *random; /* if set, cuts fall at random and the models say only who takes part */

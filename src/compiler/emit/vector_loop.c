@@ -1,8 +1,11 @@
 /* Cuts a loop's iterations into tiles, interleaved vectors, single vectors and a scalar rest. */
 #include "compiler/emit/vector.h"
+#include "compiler/ir/math.h"
 
 /* Each strip of columns meets this many rows while it is still in the cache. */
 enum { ROWS_PER_STRIP = 64 };
+
+enum { LEAST_ALIGNED_VECTORS = 16, MOST_ALIGNED_NODES = 300 };
 
 int vector_lanes(const struct isa *isa, const struct lanes *lanes)
 {
@@ -72,16 +75,56 @@ static void write_vectors(struct printer *printer, const struct stmt *loop, int 
     put(v.out, "}");
 }
 
-/* From trip `NAME_trip` on. */
-static void write_lanes(struct printer *printer, struct stmt *loop)
+/* The store to align, in a body that is short enough for memory to be its limit. Where results
+ * depend on which iterations share a vector, they must not also depend on an address. */
+static const struct stmt *store_to_align(struct kernel *kernel, struct stmt *loop)
+{
+    expr_list all = all_exprs(kernel, loop->body);
+    bool suits =
+        !loop->lanes->sums.count && !list_has_loop(loop->body) && all.count <= MOST_ALIGNED_NODES;
+    for (int i = 0; i < all.count; i++)
+        suits &= all.items[i]->op != OP_CALL || all.items[i]->function->exact;
+    struct variance variance = variance_of(kernel, loop, NULL, loop->lanes);
+    for (const struct stmt *stmt = loop->body; stmt && suits; stmt = stmt->next)
+        if (stmt->kind == STMT_STORE && stmt->offset->stable &&
+            pattern_of(&variance, stmt->offset, stmt->value->type) == PATTERN_CONTIGUOUS)
+            return stmt;
+    return NULL;
+}
+
+static void open_scalar_trips(struct printer *printer, const struct stmt *loop)
 {
     const char *name = variable_name(printer, loop->variable);
-    if (loop->lanes->vectors > 1)
-        write_vectors(printer, loop, loop->lanes->vectors);
-    write_vectors(printer, loop, 1);
     put(printer->out, "for (; %s_trip < %s_trips; %s_trip++) {", name, name, name);
     put(printer->out, "const i64 %s = %s;", name,
         scalar_counter_at(printer, loop, TEXT(printer->out, "%s_trip", name)));
+}
+
+/* A wide store that straddles two cache lines slows a stream by about a tenth. */
+static void write_aligning_trips(struct printer *printer, struct stmt *loop)
+{
+    const struct isa *isa = ((struct vector_target *)printer->context)->isa;
+    const struct stmt *store = isa->bytes >= 32 ? store_to_align(printer->kernel, loop) : NULL;
+    if (!store)
+        return;
+    const char *name = variable_name(printer, loop->variable);
+    int lanes = vector_lanes(isa, loop->lanes), bytes = type_bytes(store->value->type);
+    put(printer->out, "if (%s_trips - %s_trip >= %d)", name, name, LEAST_ALIGNED_VECTORS * lanes);
+    open_scalar_trips(printer, loop);
+    put(printer->out, "if ((u64)(%s + %s) %% %d < %d) break;", array_name(printer, store->array),
+        scalar_expr(printer, store->offset), lanes * bytes, bytes);
+    scalar_list(printer, loop->body);
+    put(printer->out, "}");
+}
+
+/* From trip `NAME_trip` on. */
+static void write_lanes(struct printer *printer, struct stmt *loop)
+{
+    write_aligning_trips(printer, loop);
+    if (loop->lanes->vectors > 1)
+        write_vectors(printer, loop, loop->lanes->vectors);
+    write_vectors(printer, loop, 1);
+    open_scalar_trips(printer, loop);
     scalar_list(printer, loop->body);
     put(printer->out, "}");
 }

@@ -23,7 +23,7 @@ static char *mutated_once(uint64_t *random, const char *text, const char *const 
     case 2:
         return replaced(text, at, stretch > 0, &(char){(char)between(random, 1, 255)}, 1);
     default: {
-        const char *piece = pieces[between(random, 0, count - 1)];
+        const char *piece = count ? pieces[between(random, 0, count - 1)] : "";
         return replaced(text, at, one_in(random, 3) ? stretch : 0, piece, (int)strlen(piece));
     }
     }
