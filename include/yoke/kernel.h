@@ -72,6 +72,22 @@ YOKE_EXTREME(yoke_fmax_f64, f64, >)
         yoke_r;                                                                                    \
     })
 
+#if defined(YOKE_AVX2) || defined(YOKE_AVX512)
+/* Once one call has `written` more than a thread's part of any cache, its stores go straight to
+ * memory. Those are not ordered with others, so the call ends with a fence. */
+enum { YOKE_STREAM_BYTES = 16 << 20 };
+#define yoke_stream(type, address, value, written)                                                 \
+    do {                                                                                           \
+        if ((written) > YOKE_STREAM_BYTES && (u64)(address) % sizeof(type) == 0)                   \
+            __asm__ volatile("vmovntps %1, %0" : "=m"(*(type##u *)(address)) : "v"(value));        \
+        else                                                                                       \
+            *(type##u *)(address) = (value);                                                       \
+    } while (0)
+#define yoke_end_streams(written)                                                                  \
+    if ((written) > YOKE_STREAM_BYTES)                                                             \
+    __builtin_ia32_sfence()
+#endif
+
 #if defined(YOKE_SSE2)
 
 #define yoke_any(mask) (__builtin_ia32_pmovmskb128((char __attribute__((vector_size(16))))(mask)))

@@ -130,6 +130,30 @@ test_loop_past_a_limit_stays_on_the_host() {
     expect_in err "stays on the host's threads: it nests more than 400 deep"
 }
 
+# Each thread writes enough for its stores to bypass the cache, from every alignment.
+test_stream_larger_than_the_cache_is_whole() {
+    cat >stream.c <<'END'
+#include <stdio.h>
+enum { N = 9000000 };
+static int a[N + 16];
+int main(void)
+{
+    long wrong = 0;
+    for (int start = 0; start < 16; start += 3) {
+#pragma omp parallel for
+        for (int i = start; i < N + start; i++) a[i] = i - start;
+        for (int i = start; i < N + 16; i++) wrong += a[i] != (i < N + start ? i - start : 0);
+    }
+    return printf("%ld\n", wrong) < 0;
+}
+END
+    quietly yoke_cc -O2 stream.c -o stream
+    for isa in avx2 avx512; do
+        lifted_loops_are 1 env YOKE_ISA=$isa ./stream
+        expect_text out 0
+    done
+}
+
 test_run_builds_a_source_and_says_who_worked() {
     run_expecting 0 yoke run --devices cpu "$SCALE" $SANITIZE
     expect_text out $RESULT

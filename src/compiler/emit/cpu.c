@@ -70,7 +70,7 @@ static void declare_inputs(struct printer *printer)
 static void write_kernel(struct writer *out, const struct unit *unit, int index, enum yoke_isa isa)
 {
     const struct site *site = unit->sites.items[index];
-    struct vector_target target = {&ISAS[isa], unit->glibc};
+    struct vector_target target = {&ISAS[isa], unit->glibc, NULL};
     struct printer printer = {.out = out,
                               .kernel = site->kernel,
                               .dialect = DIALECT_C,
@@ -86,7 +86,11 @@ static void write_kernel(struct writer *out, const struct unit *unit, int index,
     put(out, "{");
     declare_inputs(&printer);
     scalar_declare_locals(&printer);
+    if (ISAS[isa].streams)
+        put(out, "u64 written = 0;");
     scalar_list(&printer, site->kernel->body);
+    if (ISAS[isa].streams)
+        put(out, "yoke_end_streams(written);");
     for (int i = 0; i < site->kernel->sums.count; i++) {
         const struct variable *sum = site->kernel->sums.items[i];
         put(out, "sums[%d].%s = %s;", i, value_member(sum->type), variable_name(&printer, sum));

@@ -14,6 +14,7 @@
 struct vector_target {
     const struct isa *isa;
     int glibc; /* N of glibc 2.N, which tells what libmvec has; 0 for another libc */
+    const struct stmt *streamed; /* the store that may bypass the cache; see yoke_stream */
 };
 
 /* vector_loop.c: a printer's `override`, whose `context` is a vector_target. */

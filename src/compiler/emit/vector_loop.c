@@ -101,12 +101,10 @@ static void open_scalar_trips(struct printer *printer, const struct stmt *loop)
 }
 
 /* A wide store that straddles two cache lines slows a stream by about a tenth. */
-static void write_aligning_trips(struct printer *printer, struct stmt *loop)
+static void write_aligning_trips(struct printer *printer, struct stmt *loop,
+                                 const struct stmt *store)
 {
     const struct isa *isa = ((struct vector_target *)printer->context)->isa;
-    const struct stmt *store = isa->bytes >= 32 ? store_to_align(printer->kernel, loop) : NULL;
-    if (!store)
-        return;
     const char *name = variable_name(printer, loop->variable);
     int lanes = vector_lanes(isa, loop->lanes), bytes = type_bytes(store->value->type);
     put(printer->out, "if (%s_trips - %s_trip >= %d)", name, name, LEAST_ALIGNED_VECTORS * lanes);
@@ -117,10 +115,29 @@ static void write_aligning_trips(struct printer *printer, struct stmt *loop)
     put(printer->out, "}");
 }
 
+/* Bypassing the cache spares reading each line before it is written, unless the loop reads it
+ * anyway. Only a whole register can go that way. */
+static bool may_stream(struct kernel *kernel, const struct stmt *loop, const struct stmt *store)
+{
+    access_list all = all_accesses(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i].array == store->array &&
+            (!all.items[i].writes || all.items[i].stmt != store))
+            return false;
+    return type_bytes(store->value->type) == loop->lanes->widest_bytes;
+}
+
 /* From trip `NAME_trip` on. */
 static void write_lanes(struct printer *printer, struct stmt *loop)
 {
-    write_aligning_trips(printer, loop);
+    struct vector_target *target = printer->context;
+    const struct stmt *store = target->isa->streams ? store_to_align(printer->kernel, loop) : NULL;
+    if (store)
+        write_aligning_trips(printer, loop, store);
+    target->streamed = store && may_stream(printer->kernel, loop, store) ? store : NULL;
+    if (target->streamed)
+        put(printer->out, "written += %s_trips * %d;", variable_name(printer, loop->variable),
+            type_bytes(store->value->type));
     if (loop->lanes->vectors > 1)
         write_vectors(printer, loop, loop->lanes->vectors);
     write_vectors(printer, loop, 1);

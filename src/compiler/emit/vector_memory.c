@@ -100,6 +100,8 @@ void vector_store(struct vectoriser *v, const struct stmt *store, const char *va
         for (int lane = 0; lane < v->lanes; lane++)
             put(v->out, "%s%s = %s[%d];", copy.mask ? TEXT(v->out, "if (%s[%d]) ", mask, lane) : "",
                 element(v, address, copy, lane), value, lane);
+    } else if (store == v->target->streamed && !copy.mask) {
+        put(v->out, "yoke_stream(%s, %s, %s, written);", vector_type(v, type), start, value);
     } else if (!copy.mask) {
         put(v->out, "*(%su *)%s = %s;", vector_type(v, type), start, value);
     } else if (masks_natively(v, type)) {
