@@ -23,6 +23,12 @@ export POCL_WORK_GROUP_SPECIALIZATION=0
 export YOKE_CC=$HOST_CC
 # Drivers and MPI keep memory until exit. The unit tests look for leaks.
 export ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
+TSAN_OPTIONS+=" allow_addr2line=1 external_symbolizer_path=$(command -v addr2line)"
+# Archer tells ThreadSanitizer of OpenMP's forks, joins and barriers.
+if [[ $SANITIZE == *=thread* ]]; then
+    OMP_TOOL_LIBRARIES=$($HOST_CC -print-resource-dir)/../../libarcher.so
+    export OMP_TOOL_LIBRARIES
+fi
 
 fail() {
     echo "FAILED: $*" >&2

@@ -5,6 +5,7 @@
 #include "runtime/gpus.h"
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
+#include "runtime/signals.h"
 #include "schedule/cores.h"
 
 #include <dlfcn.h>
@@ -103,18 +104,16 @@ static struct greeting own_greeting(void)
  */
 static bool start_transport(int expected_size, struct yoke_status *status)
 {
-    static const int FATAL[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL};
-    struct sigaction actions[COUNT(FATAL)];
+    struct signal_state signals;
     sigset_t all, before;
     sigfillset(&all);
-    for (int i = 0; i < COUNT(FATAL); i++)
-        sigaction(FATAL[i], NULL, &actions[i]);
+    signals_note_libraries();
+    signals_save(&signals);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int size = 0;
     const struct yoke_transport *loaded = transport_load(&runtime.settings, status);
     transport = loaded && loaded->start(&runtime.rank, &size, status) ? loaded : NULL;
-    for (int i = 0; i < COUNT(FATAL); i++)
-        sigaction(FATAL[i], &actions[i], NULL);
+    signals_restore(&signals);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (transport && size != expected_size) {
         status_fail(status,

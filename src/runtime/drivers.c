@@ -1,6 +1,7 @@
 #include "runtime/drivers.h"
 
 #include "base/clock.h"
+#include "runtime/signals.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -59,10 +60,11 @@ static void at_end_of_thread(void *unused)
 void drivers_expect(void)
 {
     own_process = getpid();
+    signals_note_libraries();
     __cxa_thread_atexit_impl(at_end_of_thread, NULL, (void *)&__dso_handle);
 }
 
-bool drivers_enter(void)
+static bool enter(void)
 {
     atomic_fetch_add(&inside, 1);
     is_inside = !atomic_load(&closed);
@@ -71,11 +73,21 @@ bool drivers_enter(void)
     return is_inside;
 }
 
-/* Exit handlers run newest first, so this one comes before all that the driver has by now. */
-void drivers_leave(bool loaded)
+bool drivers_use(void (*use)(void *), void *argument, bool loads)
 {
-    if (loaded)
+    if (!enter())
+        return false;
+    struct signal_state signals;
+    if (loads)
+        signals_save(&signals);
+    use(argument);
+    if (loads) {
+        signals_restore(&signals);
+        /* Exit handlers run newest first, so this one comes before all that the driver has by now.
+         */
         atexit(drivers_close);
+    }
     is_inside = false;
     atomic_fetch_sub(&inside, 1);
+    return true;
 }

@@ -13,10 +13,9 @@ bool start_quiet_thread(void *(*function)(void *), void *argument);
 /* One of the program's threads calls this, before any driver is loaded. */
 void drivers_expect(void);
 
-/* These bracket all use of a driver. The first returns false if it is too late. `loaded` says that
- * the driver may have loaded more of itself, as it does to start and to build. */
-bool drivers_enter(void);
-void drivers_leave(bool loaded);
+/* All use of a driver goes through this. It returns false, having done nothing, if it is too late.
+ * `loads` says that the driver may load more of itself, as it does to start and to build. */
+bool drivers_use(void (*use)(void *), void *argument, bool loads);
 
 /* Lets no more threads in, and waits for those that are. */
 void drivers_close(void);

@@ -24,21 +24,23 @@ static void build(struct gpu *gpu)
         drop(gpu, "build a kernel");
 }
 
+static void obey(void *argument)
+{
+    struct gpu *gpu = argument;
+    if (!gpu->task)
+        build(gpu);
+    else if (!gpu_run_task(gpu, gpu->task))
+        drop(gpu, "run a kernel");
+}
+
 static void *take_orders(void *argument)
 {
     struct gpu *gpu = argument;
     for (;;) {
         while (sem_wait(&gpu->ordered) != 0)
             ;
-        if (!drivers_enter()) {
+        if (!drivers_use(obey, gpu, !gpu->task))
             gpu->dropped = true;
-        } else {
-            if (!gpu->task)
-                build(gpu);
-            else if (!gpu_run_task(gpu, gpu->task))
-                drop(gpu, "run a kernel");
-            drivers_leave(!gpu->task);
-        }
         atomic_store(&gpu->busy, false);
     }
     return NULL;

@@ -20,13 +20,15 @@ void gpus_set_turn(int turn, int ranks)
     sharing_ranks = ranks;
 }
 
+static void take_inventory(void *found)
+{
+    inventory_take(found, &runtime.settings, false);
+}
+
 static void *look(void *unused)
 {
     (void)unused;
-    if (drivers_enter()) {
-        inventory_take(&inventory, &runtime.settings, false);
-        drivers_leave(true);
-    }
+    drivers_use(take_inventory, &inventory, true);
     atomic_store(&search, FOUND);
     return NULL;
 }

@@ -59,6 +59,8 @@ test_exit_without_handlers_keeps_its_status() {
 
 # The software GPU fails a run that calls it after its own exit handler.
 test_exit_from_another_thread_in_the_middle_of_a_launch() {
+    # libomp itself aborts if one thread exits while another forks a team.
+    [[ $HOST_CC != *clang* ]] || return 0
     run_expecting 5 run thread-exit
     expect_text out "$START"
     wait_until no_rank_is_left

@@ -65,6 +65,28 @@ opencl_alone_meets_the_requirement() {
     expect_json report.json '[.devices[].kind] == ["opencl"] and .loops[0].bytes_moved == 3600000'
 }
 
+# PoCL and its LLVM install handlers for a dozen signals.
+opencl_leaves_the_signals_to_the_program() {
+    cat >signals.c <<'END'
+#include <signal.h>
+#include <stdio.h>
+int main(void)
+{
+    struct sigaction before[32], after;
+    int sum = 0, changed = 0;
+    for (int number = 1; number < 32; number++) sigaction(number, NULL, &before[number]);
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < 100; i++) sum += i;
+    for (int number = 1; number < 32; number++)
+        changed += sigaction(number, NULL, &after) == 0 && after.sa_handler != before[number].sa_handler;
+    return printf("%d %d\n", sum, changed) < 0;
+}
+END
+    quietly yoke_cc signals.c -o signals
+    YOKE_DEVICES=opencl:0 YOKE_REQUIRE=gpu run_expecting 0 ./signals
+    expect_text out "4950 0"
+}
+
 opencl_gets_only_its_regions() {
     YOKE_DEVICES=cpu,opencl:0 YOKE_SPLIT=force YOKE_REPORT=report.json "$SCALE" >out
     expect_json report.json "$ONLY_REGIONS_MOVE"
