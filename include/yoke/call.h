@@ -32,7 +32,12 @@ struct yoke_call {
     union yoke_value *arguments;
     union yoke_value *sums; /* the reduction variables, before and after */
     long counts[YOKE_MAX_DIMENSIONS];
+    unsigned long probed[2]; /* pages that yoke_peek has found readable; they start as 0 */
+    int unreadable;          /* it has found one that is not, so the launch declines */
 };
+
+/* Reads an integer that the loop may never read, and so may not be there. */
+unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes);
 
 /* Runs a whole loop, with at most `threads` of this rank's threads (0: OpenMP's default).
  * Returns 0, having done nothing, when the caller must run the loop as written. */

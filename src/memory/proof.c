@@ -22,6 +22,9 @@ struct group {
 struct question {
     const struct reach *sides[2];
     int level;
+    /* An outer loop's two strides stay in groups of their own. That settles a[i][j] against
+     * a[j][i], where their difference would hide the rows. */
+    bool splits;
     struct group groups[MAX_UNKNOWNS];
     int count, cases;
 };
@@ -65,9 +68,12 @@ static bool add_loop(struct question *question, int k)
     if (k == question->level && first.range.high <= second.range.low)
         return false;
     if (k < question->level) {
-        first.stride += second.stride;
-        first.range = (struct interval){MAX(first.range.low, second.range.low),
-                                        MIN(first.range.high, second.range.high)};
+        first.range = second.range = (struct interval){MAX(first.range.low, second.range.low),
+                                                       MIN(first.range.high, second.range.high)};
+        if (question->splits && first.stride != -second.stride)
+            add_group(question, second);
+        else
+            first.stride += second.stride;
     } else if (k == question->level && first.stride == -second.stride) {
         first.signs[YOKE_MAX_DEPTH + k] = -1;
         first.range = (struct interval){MAX(first.range.low - second.range.high, 1),
@@ -172,11 +178,10 @@ static bool is_tame(const struct reach *reach)
            range.high < limit;
 }
 
-static bool may_clash(const struct reach *later, const struct reach *earlier, int level)
+static bool ask(const struct reach *later, const struct reach *earlier, int level, bool splits)
 {
-    if (!is_tame(later) || !is_tame(earlier))
-        return true;
     struct question question;
+    question.splits = splits;
     question.sides[0] = later;
     question.sides[1] = earlier;
     question.level = level;
@@ -188,6 +193,12 @@ static bool may_clash(const struct reach *later, const struct reach *earlier, in
     return may_reach(&question, 0,
                      (struct interval){b.low - a.high - later->access->bytes + 1,
                                        b.high - a.low + earlier->access->bytes - 1});
+}
+
+static bool may_clash(const struct reach *later, const struct reach *earlier, int level)
+{
+    return !is_tame(later) || !is_tame(earlier) ||
+           (ask(later, earlier, level, false) && (level < 1 || ask(later, earlier, level, true)));
 }
 
 static bool pair_is_independent(const struct nest *nest, const struct reach *write,

@@ -22,12 +22,15 @@ static long iterations_of(const struct yoke_call *call)
     return total;
 }
 
-__attribute__((cold)) static void note_why(struct notes *notes, const struct yoke_shape *shape,
+__attribute__((cold)) static void note_why(struct notes *notes, const struct yoke_call *call,
                                            const struct memo *memo)
 {
+    const struct yoke_shape *shape = &call->loop->shape;
     char *why = notes->why_declined;
     size_t bytes = sizeof notes->why_declined;
-    if (!memo || memo->verdict == VERDICT_SAFE)
+    if (call->unreadable)
+        snprintf(why, bytes, "it may follow a pointer that is null or not valid");
+    else if (!memo || memo->verdict == VERDICT_SAFE)
         snprintf(why, bytes,
                  memo ? "the program changed the rounding mode or the floating-point traps"
                       : "out of memory");
@@ -51,11 +54,11 @@ static bool admit(struct launch *launch, const struct yoke_call *call, struct yo
         return false;
     const struct memo *memo = memo_for(&notes->memos, call);
     notes->launches += counted;
-    if (!memo || memo->verdict != VERDICT_SAFE ||
+    if (!memo || memo->verdict != VERDICT_SAFE || call->unreadable ||
         !cpu_has_default_arithmetic(loop->flags & YOKE_LOOP_FAST_MATH)) {
         notes->declined += counted;
         if (runtime.recording && !*notes->why_declined)
-            note_why(notes, &loop->shape, memo);
+            note_why(notes, call, memo);
         return false;
     }
     *launch = (struct launch){

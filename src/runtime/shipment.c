@@ -1,27 +1,8 @@
 #include "runtime/shipment.h"
 
+#include "runtime/probe.h"
+
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ 22
-#endif
-
-/* Present in programs built with AddressSanitizer, which objects to more than the kernel does. */
-// NOLINTNEXTLINE(*-reserved-identifier)
-void *__asan_region_is_poisoned(void *start, size_t bytes) __attribute__((weak));
-
-/* Fails for memory that is unmapped, protected, or past the end of a file; also before Linux 5.14.
- */
-static bool is_readable(struct interval hull)
-{
-    char *start = (char *)hull.low; // NOLINT(performance-no-int-to-ptr)
-    size_t bytes = (size_t)(hull.high - hull.low + 1),
-           into_page = (size_t)(hull.low % getpagesize());
-    return madvise(start - into_page, bytes + into_page, MADV_POPULATE_READ) == 0 &&
-           !(__asan_region_is_poisoned && __asan_region_is_poisoned(start, bytes));
-}
 
 bool shipment_footprint(const struct task *task, struct yoke_range range,
                         struct footprint *footprint)

@@ -65,6 +65,21 @@ static void triangle(void)
     SHOW(product);
 }
 
+/* Here the lanes run along the rows, so the mirrored stores of one row must be proved apart. */
+static void covariance(int size)
+{
+#pragma omp parallel for /* anywhere */
+    for (int i = 0; i < size; i++) {
+        for (int j = i; j < size; j++) {
+            product[i][j] = 0;
+            for (int k = 0; k < 9; k++)
+                product[i][j] += right[k][i] * right[k][j];
+            product[j][i] = product[i][j];
+        }
+    }
+    SHOW(product);
+}
+
 /* The boxes that move have gaps in two dimensions. */
 static void inside_of_a_volume(void)
 {
@@ -133,6 +148,7 @@ int main(void)
     variable_length(ROWS, INNER, COLUMNS, left, right, product);
     flat_and_transposed(ROWS, COLUMNS, (const double *)product);
     triangle();
+    covariance(ROWS < COLUMNS ? ROWS : COLUMNS);
     FILL(int, counts, sizeof counts / sizeof(int));
     sums_into_elements(ROWS, COLUMNS, counts[1], counts[0]);
     inside_of_a_volume();

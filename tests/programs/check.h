@@ -1,7 +1,8 @@
 /* What the test programs share. They print results, which must be those of a plain cc build.
  *
  * A comment on each loop's pragma gives the level that the loop must reach. ", checked" after it
- * means that the launch's own check must turn some of its launches away. */
+ * means that the launch's own check must turn some of its launches away; ", inner", that it is part
+ * of the loop around it. */
 #ifndef YOKE_TESTS_CHECK_H
 #define YOKE_TESTS_CHECK_H
 

@@ -21,7 +21,7 @@ check_levels() {
     promises | sed 's/,.*//' | diff - levels || fail "$(yoke explain "$source")"
     jq -r '.loops[] | select(.as_written > 0) | .line' report.json >turned_away
     promises | awk '/checked/ { print $1 }' | diff - turned_away || fail "$(cat report.json)"
-    expect_json report.json "(.loops | length) == $(promises | grep -vc host)"
+    expect_json report.json "(.loops | length) == $(promises | grep -vcE 'host|inner')"
     expect_json report.json 'all(.loops[]; .shares | length > 0)'
 }
 
@@ -30,7 +30,7 @@ check_levels() {
 check_every_loop_reached_the_gpu() {
     jq -r '.devices as $all | .loops[] | select(any(.shares[]; $all[.device].kind == "cuda")) | .line' \
         report.json >reached
-    promises | awk '/anywhere/ && !/at home/ { print $1 }' | diff - reached || fail "$(cat report.json)"
+    promises | awk '/anywhere/ && !/at home|inner/ { print $1 }' | diff - reached || fail "$(cat report.json)"
 }
 
 case $2 in

@@ -88,6 +88,56 @@ static void all_pairs(int n)
     SHOW(pulls);
 }
 
+static void choices(void)
+{
+#pragma omp parallel for /* anywhere */
+    for (int i = 0; i < N; i++) {
+        int result = 0;
+        for (int k = 0; k < 3; k++) {
+            switch ((numbers[i] + k) % 9) {
+            case -3 ... - 1:
+                continue;
+            case 1:
+            case 2:
+                result += 10;
+                __attribute__((fallthrough));
+            default:
+                if (i % 3 == k)
+                    break;
+                result *= 3;
+                __attribute__((fallthrough));
+            case 4:
+                while (result > 20)
+                    if ((result -= 7) % 5 == 0)
+                        break;
+                break;
+            case 0:
+                switch (i & 3) {
+                case 1:
+                    result--;
+                    break;
+                case 2:
+                    continue;
+                }
+                result += 100;
+            }
+            result += k;
+        }
+        results[i] = result;
+    }
+    SHOW(results);
+}
+
+/* The whole part of a small negative number is a zero with no sign. */
+static void whole_parts(void)
+{
+#pragma omp parallel for /* anywhere */
+    for (int i = 0; i < N; i++)
+        for (int k = 0; k < 3; k++)
+            pulls[i] = (float)(int)(reals[i] / (float)(50 + k));
+    SHOW(pulls);
+}
+
 int main(void)
 {
     FILL(int, numbers, N);
@@ -98,5 +148,7 @@ int main(void)
     search_with_break_and_continue();
     euclid();
     all_pairs(611);
+    choices();
+    whole_parts();
     return 0;
 }

@@ -120,8 +120,25 @@ static void launches_inside_a_team(void)
     SHOW(a);
 }
 
+static void loop_constructs(void)
+{
+    static int squares[300];
+    int sum = 0;
+#pragma omp parallel loop /* anywhere */
+    for (int i = 0; i < 300; i++)
+        squares[i] = i * i;
+#pragma omp target teams loop map(tofrom : squares) /* anywhere */
+    for (int i = 0; i < 300; i++)
+        squares[i] -= i;
+#pragma omp target teams distribute reduction(+ : sum) map(tofrom : sum) /* anywhere */
+    for (int i = 0; i < 300; i++)
+        sum += squares[i];
+    printf("%d\n", sum);
+}
+
 int main(void)
 {
+    loop_constructs();
     FILL(float, a, N);
     clauses(N);
     region_of_loops(N);

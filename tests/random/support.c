@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Arrays that overlap share an allocation, so it must hold the largest. */
-enum { MOST_ARRAYS = 8, SHARED_BYTES = 1 << 22 };
+enum { MOST_ARRAYS = 8, SHARED_BYTES = 1 << 25 };
 
 static struct array {
     const char *type;

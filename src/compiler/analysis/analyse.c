@@ -158,4 +158,14 @@ void analyse_sites(site_list sites)
     for (int i = 0; i < sites.count; i++)
         if (sites.items[i]->kernel)
             set_level(sites.items[i]);
+    const struct site *lifted = NULL;
+    for (int i = 0; i < sites.count; i++) {
+        struct site *site = sites.items[i];
+        if (lifted && site->directive.offset < lifted->end.offset) {
+            site->level = lifted->level;
+            site->reason = arena_format(lifted->kernel->arena, "it is part of the loop at line %d",
+                                        lifted->line);
+        }
+        lifted = site->kernel ? site : lifted;
+    }
 }

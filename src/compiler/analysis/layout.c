@@ -17,7 +17,8 @@ static bool find_sums(struct kernel *kernel, struct stmt *loop, struct lanes *la
             continue;
         enum reduction reduction = variable->reduction;
         if (reduction == REDUCE_NONE && variable->type != TYPE_TRUTH &&
-            (!type_is_float(variable->type) || variable->reorderable || kernel->fast_math))
+            (!type_is_float(variable->type) || set_has(&loop->reorderable, variable) ||
+             kernel->fast_math))
             reduction = reduction_in(loop->body, variable);
         if (reduction == REDUCE_NONE)
             return false;

@@ -270,11 +270,10 @@ static int add_scalar(struct builder *builder, struct variable *variable)
 static void add_watch(struct builder *builder, const struct variable *watched)
 {
     struct variable *address = NEW(builder->kernel->arena, struct variable);
-    *address =
-        (struct variable){.name = watched->name,
-                          .type = TYPE_U64,
-                          .kind = VARIABLE_ARGUMENT,
-                          .source = arena_format(builder->kernel->arena, "&%s", watched->source)};
+    *address = (struct variable){.name = watched->name,
+                                 .type = TYPE_U64,
+                                 .kind = VARIABLE_ARGUMENT,
+                                 .source = watched->address};
     add_access(builder, (struct yoke_access){
                             YOKE_ACCESS_CAPTURED, (unsigned char)type_bytes(watched->type), 0,
                             (unsigned short)add_scalar(builder, address),
@@ -289,7 +288,7 @@ struct shape *shape_of(struct kernel *kernel)
             add_scalar(&builder, kernel->variables.items[i]);
     add_list(&builder, -1, kernel->body);
     for (int i = 0; i < kernel->variables.count; i++)
-        if (kernel->variables.items[i]->watched)
+        if (kernel->variables.items[i]->address)
             add_watch(&builder, kernel->variables.items[i]);
     builder.shape->too_large |=
         kernel->arrays.count + builder.shape->scalars.count > YOKE_MAX_ARGUMENTS;

@@ -79,8 +79,8 @@ static struct command kernel_compiler(struct lifting *lifting, const char *optim
     struct build *build = lifting->build;
     struct command command = host_compiler(&build->options, ROLE(MACHINE));
     command_add(&command, optimise, "-std=gnu11", "-fPIC", "-fwrapv", "-fno-strict-aliasing",
-                "-fno-math-errno", "-fno-trapping-math", "-I",
-                arena_format(build->arena, "%s/include", build->root), NULL);
+                "-fno-math-errno", "-I", arena_format(build->arena, "%s/include", build->root),
+                NULL);
     if (build_target(build)->front.fast_math)
         command_add(&command, "-ffast-math", NULL);
     return command;

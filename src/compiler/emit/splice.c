@@ -62,6 +62,7 @@ static void open_call(struct splicer *splicer, const struct site *site, int inde
         put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
     put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
     put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
+    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.unreadable = 0;");
     for (int d = 0; d < kernel->dimensions; d++)
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }

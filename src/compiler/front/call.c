@@ -1,4 +1,4 @@
-/* Lowers calls. Those to libm, and to the builtins behind <math.h>'s macros, lift. */
+/* Lowers calls, and here those to libm and to the builtins behind <math.h>'s macros. */
 #include "compiler/front/lower.h"
 #include "compiler/ir/math.h"
 
@@ -21,8 +21,14 @@ static struct expr *lower_math(struct lowering *lower, CXCursor call, const char
         number_type(lower, clang_getCursorType(call)) != type)
         return NULL;
     struct expr *arguments[3] = {0};
-    for (int i = 0; i < function->arity; i++)
+    struct operand operands[3];
+    for (int i = 0; i < function->arity; i++) {
+        struct stmt **begin = lower->tail;
         arguments[i] = ir_cast(lower->kernel, type, argument(lower, call, i, false));
+        operands[i] = operand_since(lower, begin, (struct value){.number = arguments[i]});
+        for (int earlier = 0; earlier < i; earlier++)
+            check_order(lower, operands[earlier], operands[i]);
+    }
 
     /* cc squares by multiplying, too. */
     if (function == math_find("pow") && arguments[1] && arguments[1]->op == OP_CONSTANT &&
@@ -58,10 +64,9 @@ static struct expr *lower_class(struct lowering *lower, CXCursor call, const cha
                      ir_cast(kernel, TYPE_I32, below));
 }
 
-static struct expr *lower_library(struct lowering *lower, CXCursor call, const char *name)
+static struct expr *lower_library(struct lowering *lower, CXCursor call, const char *name,
+                                  bool builtin)
 {
-    bool builtin = starts_with(name, "__builtin_");
-    name += builtin ? strlen("__builtin_") : 0;
     int count = clang_Cursor_getNumArguments(call);
     if (builtin && is_one_of(name, "inf inff huge_val huge_valf nan nanf"))
         return lower_constant(lower, call);
@@ -74,7 +79,7 @@ static struct expr *lower_library(struct lowering *lower, CXCursor call, const c
     return lower_math(lower, call, name);
 }
 
-struct expr *lower_call(struct lowering *lower, CXCursor call)
+struct value lower_call(struct lowering *lower, CXCursor call)
 {
     CXCursor callee = clang_getCursorReferenced(call);
     if (callee.kind != CXCursor_FunctionDecl)
@@ -83,10 +88,16 @@ struct expr *lower_call(struct lowering *lower, CXCursor call)
 
     /* A function of the user's that is named like one of libm's is still the user's. */
     CXCursor definition = clang_getCursorDefinition(callee);
-    bool own = !clang_Cursor_isNull(definition) &&
-               !source_line_at(lower->source, cursor_begin(definition))->system;
-    struct expr *value = own ? NULL : lower_library(lower, call, name);
-    if (!value)
-        refuse(lower, "it calls '%s', and only libm's functions lift", name);
-    return convert(lower, value, clang_getCursorType(call));
+    if (!clang_Cursor_isNull(definition) &&
+        !source_line_at(lower->source, cursor_begin(definition))->system)
+        return lower_inlined(lower, call, definition);
+    bool builtin = starts_with(name, "__builtin_");
+    const char *plain = name + (builtin ? strlen("__builtin_") : 0);
+    struct value value = {0};
+    if (lower_bytes(lower, call, plain, &value))
+        return value;
+    if (!(value.number = lower_library(lower, call, plain, builtin)))
+        refuse(lower, "it calls '%s', whose body is not in this file", name);
+    value.number = convert(lower, value.number, clang_getCursorType(call));
+    return value;
 }

@@ -1,5 +1,19 @@
 #include "compiler/front/cursor.h"
 
+bool cursor_list_has(cursor_list list, CXCursor cursor)
+{
+    for (int i = 0; i < list.count; i++)
+        if (clang_equalCursors(list.items[i], cursor))
+            return true;
+    return false;
+}
+
+void cursor_list_add(struct arena *arena, cursor_list *list, CXCursor cursor)
+{
+    if (!cursor_list_has(*list, cursor))
+        PUSH(arena, *list, cursor);
+}
+
 struct collection {
     struct arena *arena;
     cursor_list list;
@@ -18,6 +32,20 @@ cursor_list cursor_children(struct arena *arena, CXCursor cursor)
     struct collection collection = {.arena = arena};
     clang_visitChildren(cursor, collect, &collection);
     return collection.list;
+}
+
+static enum CXChildVisitResult keep_first(CXCursor cursor, CXCursor parent, CXClientData first)
+{
+    (void)parent;
+    *(CXCursor *)first = cursor;
+    return CXChildVisit_Break;
+}
+
+CXCursor cursor_first_child(CXCursor cursor)
+{
+    CXCursor first = clang_getNullCursor();
+    clang_visitChildren(cursor, keep_first, &first);
+    return first;
 }
 
 static enum CXChildVisitResult keep_last(CXCursor cursor, CXCursor parent, CXClientData last)

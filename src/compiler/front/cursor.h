@@ -8,8 +8,14 @@
 
 typedef LIST(CXCursor) cursor_list;
 
+bool cursor_list_has(cursor_list list, CXCursor cursor);
+void cursor_list_add(struct arena *arena, cursor_list *list, CXCursor cursor); /* once */
+
 cursor_list cursor_children(struct arena *arena, CXCursor cursor);
-CXCursor cursor_last_child(CXCursor cursor); /* the null cursor if it has none */
+
+/* These give the null cursor if it has no child. */
+CXCursor cursor_first_child(CXCursor cursor);
+CXCursor cursor_last_child(CXCursor cursor);
 
 /* Whether `test` holds for the cursor or for anything inside it. */
 bool cursor_any(CXCursor cursor, bool (*test)(CXCursor cursor, void *context), void *context);

@@ -45,7 +45,7 @@ struct expr *lower_condition(struct lowering *lower, CXCursor expression)
     return truth_of(lower, lower_value(lower, expression));
 }
 
-static struct value cast_pointer(struct lowering *lower, struct value value, CXType pointee)
+struct value cast_pointer(struct lowering *lower, struct value value, CXType pointee)
 {
     if (value.number && value.number->op == OP_CONSTANT && value.number->integer == 0)
         return (struct value){.target.kind = PLACE_NULL};
@@ -184,15 +184,22 @@ static struct value lower_modification(struct lowering *lower, CXCursor expressi
 {
     cursor_list parts = cursor_children(lower->arena, expression);
     enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(expression);
+    struct stmt **begin = lower->tail;
     struct place place = lower_place(lower, parts.items[0]);
+    struct operand left = operand_since(lower, begin, (struct value){.target = place});
     if (place.type.kind == CXType_Record && !wanted) {
-        place_copy(lower, place, lower_place(lower, parts.items[1]));
+        struct place from = lower_place(lower, parts.items[1]);
+        check_order(lower, left, operand_since(lower, left.end, (struct value){.target = from}));
+        place_copy(lower, place, from);
         return (struct value){0};
     }
     struct value after = parts.count == 2 ? lower_value(lower, parts.items[1])
                                           : number(ir_integer(lower->kernel, TYPE_I32, 1));
+    struct operand right = operand_since(lower, left.end, after);
+    check_order(lower, left, right);
     if (!cursor_is_binary(expression, CXBinaryOperator_Assign)) {
         struct value before = place_read(lower, place);
+        check_order(lower, operand_since(lower, lower->tail, before), right);
         bool rises = unary == CXUnaryOperator_PostInc || unary == CXUnaryOperator_PreInc;
         enum op op = parts.count == 2 ? op_of(clang_getCursorBinaryOperatorKind(expression))
                      : rises          ? OP_ADD
@@ -225,8 +232,9 @@ static struct value lower_binary(struct lowering *lower, CXCursor expression)
             lower_logical(lower, kind == CXBinaryOperator_LAnd, parts.items[0], parts.items[1]);
         return number(ir_cast(lower->kernel, TYPE_I32, truth));
     }
-    struct value left = lower_value(lower, parts.items[0]),
-                 right = lower_value(lower, parts.items[1]);
+    struct value sides[2];
+    lower_operands(lower, parts, sides);
+    struct value left = sides[0], right = sides[1];
     if (kind == CXBinaryOperator_GT || kind == CXBinaryOperator_GE)
         return operate(lower, op_of(kind), right, left);
     return operate(lower, op_of(kind), left, right);
@@ -259,7 +267,8 @@ static struct value lower_unary(struct lowering *lower, CXCursor expression)
 static bool jumps(CXCursor cursor, void *unused)
 {
     (void)unused;
-    return cursor.kind == CXCursor_BreakStmt || cursor.kind == CXCursor_ContinueStmt;
+    return cursor.kind == CXCursor_BreakStmt || cursor.kind == CXCursor_ContinueStmt ||
+           cursor.kind == CXCursor_ReturnStmt;
 }
 
 /* GNU's ({ ... }), as in the usual MIN and MAX macros. */
@@ -310,7 +319,7 @@ static struct value dispatch(struct lowering *lower, CXCursor expression)
     case CXCursor_ConditionalOperator:
         return number(lower_conditional(lower, expression));
     case CXCursor_CallExpr:
-        return number(lower_call(lower, expression));
+        return lower_call(lower, expression);
     case CXCursor_StmtExpr:
         return lower_block_value(lower, expression);
     default:

@@ -16,7 +16,7 @@ struct front {
     struct construct *constructs; /* one for each directive */
     struct site **sites;          /* likewise; null where it is no loop */
     LIST(struct problem) problems;
-    cursor_list functions;
+    function_list functions;
     int next, last; /* the directives of the function in hand that have no statement yet */
 };
 
@@ -67,23 +67,17 @@ static void collect_problems(struct front *front, CXTranslationUnit unit)
     }
 }
 
-static bool in_function(CXCursor function, size_t offset)
-{
-    return cursor_begin(function) <= offset && offset < cursor_end(function);
-}
-
 /* An error inside a function spoils that function; one outside may have spoilt any type. */
-static const char *problem_with(const struct front *front, CXCursor function)
+static void blame_functions(struct front *front)
 {
-    for (int i = 0; i < front->problems.count; i++) {
+    const char *general = NULL;
+    for (int i = front->problems.count - 1; i >= 0; i--) {
         struct problem problem = front->problems.items[i];
-        bool elsewhere = false;
-        for (int f = 0; f < front->functions.count && !elsewhere; f++)
-            elsewhere = in_function(front->functions.items[f], problem.offset);
-        if (!elsewhere || in_function(function, problem.offset))
-            return problem.message;
+        struct function *function = function_at(front->functions, problem.offset);
+        *(function ? &function->problem : &general) = problem.message;
     }
-    return NULL;
+    for (int i = 0; general && i < front->functions.count; i++)
+        front->functions.items[i].problem = general;
 }
 
 /* Statements come in source order, outermost first, as the directives do. */
@@ -194,11 +188,15 @@ static bool nest_constructs(struct front *front, const struct function *function
     return true;
 }
 
-static void lower_site(struct front *front, const struct function *function, int index)
+/* Returns whether it would do better with short loops unrolled. */
+static bool try_site(struct front *front, const struct function *function, int index, bool unrolls)
 {
     struct site *site = front->sites[index];
     struct lowering lower = {.source = &front->source,
                              .arena = front->arena,
+                             .options = front->options,
+                             .functions = front->functions,
+                             .unrolls = unrolls,
                              .function = function,
                              .construct = &front->constructs[index],
                              .site = site,
@@ -213,28 +211,38 @@ static void lower_site(struct front *front, const struct function *function, int
         lower.parallel = outer->region ? outer : NULL;
     site->region = lower.parallel ? lower.parallel->region : NULL;
     lower_loop(&lower);
+    return lower.wants_unrolling;
 }
 
-static void read_function(struct front *front, CXCursor cursor)
+static void lower_site(struct front *front, const struct function *function, int index)
 {
+    struct site fresh = *front->sites[index];
+    if (try_site(front, function, index, false)) {
+        *front->sites[index] = fresh;
+        try_site(front, function, index, true);
+    }
+}
+
+static void read_function(struct front *front, struct function *function)
+{
+    CXCursor cursor = function->cursor;
     int first = source_directive_from(&front->source, cursor_begin(cursor));
     front->next = first;
     front->last = source_directive_from(&front->source, cursor_end(cursor));
     if (first >= front->last)
         return;
-    struct function function = {.cursor = cursor};
-    const char *problem = problem_with(front, cursor);
+    const char *problem = function->problem;
     if (!problem) {
         cursor_any(cursor, attach, front);
-        find_escaping(front->arena, &function);
-        if (!nest_constructs(front, &function, first))
+        find_escaping(front->arena, function);
+        if (!nest_constructs(front, function, first))
             return;
     }
     for (int i = first; i < front->last; i++) {
         if (front->sites[i] && problem)
             front->sites[i]->reason = problem;
         else if (front->sites[i])
-            lower_site(front, &function, i);
+            lower_site(front, function, i);
     }
 }
 
@@ -248,9 +256,10 @@ static void read_functions(struct front *front)
         for (int i = 0; i < top.count; i++)
             if (top.items[i].kind == CXCursor_FunctionDecl &&
                 clang_isCursorDefinition(top.items[i]))
-                PUSH(front->arena, front->functions, top.items[i]);
+                PUSH(front->arena, front->functions, {.cursor = top.items[i]});
+        blame_functions(front);
         for (int i = 0; i < front->functions.count; i++)
-            read_function(front, front->functions.items[i]);
+            read_function(front, &front->functions.items[i]);
         clang_disposeTranslationUnit(unit);
     }
     clang_disposeIndex(index);

@@ -9,6 +9,7 @@ struct front_options {
     int flag_count;
     bool from_gcc; /* the text uses gcc's types and attributes */
     bool signed_wraps, fast_math;
+    bool interposable;   /* it is built for a shared library, whose functions others may replace */
     const char *refusal; /* why no loop may lift, or null */
 };
 

@@ -101,7 +101,7 @@ static struct expr *constant_step(struct reading *reading, CXCursor step)
     return reading->header->step_is_negated ? ir_unary(kernel, OP_NEGATE, value) : value;
 }
 
-/* In a `simd` loop the counter keeps its last value even without a clause. */
+/* Under `simd` or `loop`, the counter keeps its last value even without a clause. */
 static void check_counter(struct reading *reading, CXCursor start)
 {
     struct lowering *lower = reading->lower;
@@ -110,10 +110,11 @@ static void check_counter(struct reading *reading, CXCursor start)
     if (start.kind == CXCursor_DeclStmt)
         return;
     reading->header->lastprivate = directive_lists(directive, "lastprivate", name);
-    if (directive_is(directive, "simd") && !reading->header->lastprivate &&
+    if ((directive_is(directive, "simd") || directive_is(directive, "loop")) &&
+        !reading->header->lastprivate &&
         (variable_escapes(lower, reading->counter) ||
          variable_is_reused(lower, reading->counter, lower->function->cursor)))
-        refuse(lower, "later code may use the value that 'simd' leaves in '%s'", name);
+        refuse(lower, "later code may use the value that the loop leaves in '%s'", name);
 }
 
 struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension)
@@ -152,6 +153,6 @@ struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension)
     stmt->first = ir_cast(kernel, header->type, stmt->first);
     for_estimate_trips(stmt, lower_constant(lower, reading.limit));
     PUSH(lower->arena, lower->sharings, {reading.counter, true});
-    PUSH(lower->arena, lower->bindings, {reading.counter, 0, stmt->variable, NULL});
+    PUSH(lower->arena, lower->bindings, {reading.counter, .variable = stmt->variable});
     return stmt;
 }

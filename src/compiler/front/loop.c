@@ -7,8 +7,14 @@ enum { SMALLEST_STATIC_CHUNK = 32 };
 
 static void check_construct(struct lowering *lower)
 {
-    static const char *const LIFTED[] = {"for", "parallel for", "target parallel for",
-                                         "target teams distribute parallel for"};
+    static const char *const LIFTED[] = {"for",
+                                         "parallel for",
+                                         "target parallel for",
+                                         "target teams distribute parallel for",
+                                         "target teams distribute",
+                                         "parallel loop",
+                                         "target parallel loop",
+                                         "target teams loop"};
     const char *name = lower->construct->directive->name;
     bool lifted = false;
     for (int i = 0; i < COUNT(LIFTED); i++)
@@ -124,24 +130,19 @@ static void read_region_clauses(struct lowering *lower)
 }
 
 /* An inner `simd` only permits what kernels do anyway, and lets its reductions be reordered. */
-static void read_inner_directives(struct lowering *lower, bool mark_sums)
+void check_inner_directives(struct lowering *lower, size_t begin, size_t end)
 {
     const struct source *source = lower->source;
-    for (int i = source_directive_from(source, lower->construct->directive->end);
-         i < source->directives.count &&
-         source->directives.items[i].start < lower->site->end.offset;
-         i++) {
+    for (int i = source_directive_from(source, begin);
+         i < source->directives.count && source->directives.items[i].start < end; i++) {
         const struct directive *inner = &source->directives.items[i];
         bool harmless = same_text(inner->name, "simd");
         for (int c = 0; c < inner->clauses.count; c++)
             harmless &= is_one_of(inner->clauses.items[c].name,
                                   "reduction simdlen safelen aligned nontemporal");
         if (!harmless)
-            refuse(lower, "it holds '#pragma omp %s'", inner->name);
-        for (int v = 0; mark_sums && v < lower->kernel->variables.count; v++) {
-            struct variable *variable = lower->kernel->variables.items[v];
-            variable->reorderable |= directive_lists(inner, "reduction", variable->name) != NULL;
-        }
+            refuse(lower, "it reaches '#pragma omp %s' at line %d", inner->name,
+                   source_line_at(source, inner->start)->number);
     }
 }
 
@@ -154,7 +155,7 @@ static void store_results(struct lowering *lower)
     for (int i = 0; i < lower->bindings.count; i++) {
         struct binding binding = lower->bindings.items[i];
         const char *name = cursor_name(lower->arena, binding.declaration);
-        if (binding.variable->kind == VARIABLE_COUNTER ||
+        if (binding.instance || binding.variable->kind == VARIABLE_COUNTER ||
             cursor_encloses(lower->body, binding.declaration) ||
             !directive_lists(lower->construct->directive, "lastprivate", name))
             continue;
@@ -229,13 +230,13 @@ void lower_loop(struct lowering *lower)
     read_clauses(lower);
     if (lower->parallel)
         read_region_clauses(lower);
-    read_inner_directives(lower, false);
+    check_inner_directives(lower, lower->construct->directive->end, site->end.offset);
     lower_nest(lower);
     struct stmt **body = lower->tail;
-    find_modified(lower);
+    find_modified(lower, lower->body);
     lower_loop_body(lower, lower->body);
     store_results(lower);
-    read_inner_directives(lower, true);
+
     check_chunk(lower, *body);
     site->kernel = lower->kernel;
 }

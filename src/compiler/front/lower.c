@@ -9,6 +9,10 @@ _Noreturn void refuse(struct lowering *lower, const char *format, ...)
     va_start(arguments, format);
     lower->site->reason = arena_vformat(lower->arena, format, arguments);
     va_end(arguments);
+    if (lower->inlining)
+        lower->site->reason = arena_format(
+            lower->arena, "in '%s', %s",
+            cursor_name(lower->arena, lower->inlining->function->cursor), lower->site->reason);
     longjmp(lower->refused, 1);
 }
 
@@ -41,4 +45,19 @@ struct expr *in_temporary(struct lowering *lower, struct expr *value)
     struct variable *temporary = new_variable(lower->kernel, "t", value->type, VARIABLE_LOCAL);
     append(lower, new_assign(lower->kernel, lower->line, temporary, value));
     return ir_variable(lower->kernel, temporary);
+}
+
+struct function *function_at(function_list functions, size_t offset)
+{
+    int low = 0;
+    for (int high = functions.count; low < high;) {
+        int middle = (low + high) / 2;
+        if (cursor_end(functions.items[middle].cursor) <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < functions.count && cursor_begin(functions.items[low].cursor) <= offset
+               ? &functions.items[low]
+               : NULL;
 }

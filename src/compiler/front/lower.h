@@ -3,16 +3,23 @@
 #define YOKE_FRONT_LOWER_H
 
 #include "compiler/front/cursor.h"
+#include "compiler/front/front.h"
 #include "compiler/ir/query.h"
 
 #include <setjmp.h>
 
-/* A function that holds directives. */
+/* A function that the file defines. */
 struct function {
     CXCursor cursor;
+    const char *problem;  /* why libclang's view of it cannot be trusted, or null */
+    bool surveyed;        /* the rest is filled when it is first needed */
     cursor_list escaping; /* variables whose address it takes */
     bool has_goto;
 };
+
+typedef LIST(struct function) function_list; /* in source order */
+
+struct function *function_at(function_list functions, size_t offset); /* or null */
 
 /* A directive with the statement that it governs. */
 struct construct {
@@ -35,9 +42,10 @@ struct place {
     CXType type;
     struct array *array;
     struct expr *offset;
-    CXCursor declaration;
+    CXCursor declaration; /* or the call or the literal that made the object */
+    int instance;         /* which inlined call it belongs to; 0 for the loop's own text */
     long field;
-
+    const char *member; /* the name of the struct's member in which it lies, or null */
     /* A C expression for a captured object. In memory, one that has the same type, if any: only
      * the host knows the size of a variable-length array. */
     const char *path;
@@ -52,9 +60,29 @@ struct value {
 /* A private pointer is an offset into the one array at which it ever points. */
 struct binding {
     CXCursor declaration;
+    int instance;
     long field;
     struct variable *variable;
     struct array *array;
+    const struct value *known; /* what it holds throughout, if the front end can tell */
+};
+
+/* What a jump can leave. `skipped` is set by one that only skips the rest of the body. */
+enum frame_kind { FRAME_LOOP, FRAME_SWITCH, FRAME_CALL };
+
+struct frame {
+    enum frame_kind kind;
+    struct frame *outer;
+    struct stmt **start;
+    struct variable *skipped;
+};
+
+/* A call whose body is being lowered in its place. */
+struct inlining {
+    const struct function *function;
+    const struct inlining *outer;
+    int instance;
+    struct place result;
 };
 
 /* A variable from outside the body, and whether the body has its own copy. */
@@ -66,6 +94,8 @@ struct sharing {
 struct lowering {
     const struct source *source;
     struct arena *arena;
+    const struct front_options *options;
+    function_list functions;
     const struct function *function;
     const struct construct *construct;
     const struct construct *parallel; /* the region around a `for` directive, or null */
@@ -74,13 +104,18 @@ struct lowering {
     jmp_buf refused;
 
     CXCursor body;
-    cursor_list modified; /* variables that the body assigns, wholly or in part */
+    cursor_list modified;  /* variables that the body assigns, wholly or in part */
+    cursor_list addressed; /* variables whose address an inlined function takes */
+    cursor_list visible;   /* globals that have passed check_visible */
     LIST(struct sharing) sharings;
     LIST(struct binding) bindings;
 
-    struct stmt **tail;       /* where the next statement goes */
-    struct variable *skipped; /* set by `continue` in the innermost loop */
-    int line, depth, nodes;
+    struct stmt **tail; /* where the next statement goes */
+    struct frame *frame;
+    const struct inlining *inlining;
+    int line, depth, nodes, instances;
+    bool has_inlined;
+    bool unrolls, wants_unrolling; /* see unroll.c */
 };
 
 /* Leaves the loop on the host. The reason completes "loop stays on the host's threads: ". */
@@ -96,6 +131,7 @@ struct expr *in_temporary(struct lowering *lower, struct expr *value);
 
 /* loop.c: the directive and its loop headers. Leaves `site->kernel` null if it refuses. */
 void lower_loop(struct lowering *lower);
+void check_inner_directives(struct lowering *lower, size_t begin, size_t end);
 
 /* header.c: returns the loop as a FOR with no body. */
 struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension);
@@ -103,6 +139,35 @@ struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension);
 /* statement.c */
 void lower_statement(struct lowering *lower, CXCursor statement);
 void lower_loop_body(struct lowering *lower, CXCursor body);
+void check_block(struct lowering *lower, CXCursor block, cursor_list parts);
+
+/* jump.c: break, continue and return */
+void open_frame(struct lowering *lower, struct frame *frame, enum frame_kind kind);
+void close_frame(struct lowering *lower);
+void lower_jump(struct lowering *lower, CXCursor jump);
+void close_loop(struct lowering *lower, struct stmt *loop);
+
+/* switch.c */
+void lower_switch(struct lowering *lower, CXCursor statement);
+
+/* unroll.c: returns false, having done nothing, if the loop is not one to unroll. */
+bool lower_unrolled(struct lowering *lower, struct for_parts parts);
+
+/* object.c: the making of private objects. A null initialiser zeroes one. */
+void lower_declaration(struct lowering *lower, CXCursor declaration);
+void initialise(struct lowering *lower, struct place place, CXCursor initialiser);
+void define(struct lowering *lower, struct place place, CXCursor initialiser);
+struct place unnamed_place(struct lowering *lower, CXCursor maker, const char *name);
+
+/* order.c: C leaves the order of most operands open, so none may depend on another's call. */
+struct operand {
+    struct stmt **begin, **end;
+    struct expr *expr;
+};
+
+struct operand operand_since(const struct lowering *lower, struct stmt **begin, struct value value);
+void check_order(struct lowering *lower, struct operand a, struct operand b);
+void lower_operands(struct lowering *lower, cursor_list cursors, struct value *values);
 
 /* expression.c */
 struct value lower_value(struct lowering *lower, CXCursor expression);
@@ -115,8 +180,18 @@ struct expr *lower_constant(struct lowering *lower, CXCursor cursor); /* null if
 struct expr *lower_logical(struct lowering *lower, bool is_and, CXCursor left, CXCursor right);
 struct expr *lower_conditional(struct lowering *lower, CXCursor expression);
 
-/* call.c */
-struct expr *lower_call(struct lowering *lower, CXCursor call);
+/* call.c. A struct is the `target` of the value. */
+struct value lower_call(struct lowering *lower, CXCursor call);
+
+/* inline.c */
+struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor definition);
+void check_visible(struct lowering *lower, CXCursor global);
+
+/* bytes.c: memset and memcpy. Returns false if `name` is neither. */
+bool lower_bytes(struct lowering *lower, CXCursor call, const char *name, struct value *result);
+
+/* peek.c: what the host reads from memory before the launch; null if it cannot. */
+struct variable *peek(struct lowering *lower, struct place place, enum type type);
 
 /* place.c */
 enum type number_type(struct lowering *lower, CXType type);
@@ -128,6 +203,10 @@ void place_write(struct lowering *lower, struct place place, struct value value)
 struct value place_address(struct lowering *lower, struct place place);
 struct value pointer_add(struct lowering *lower, struct value pointer, struct expr *elements);
 struct expr *place_bytes(struct lowering *lower, struct place place);
+struct binding *find_binding(struct lowering *lower, struct place place, enum type type);
+struct value cast_pointer(struct lowering *lower, struct value value, CXType pointee);
+bool holds_pointer(struct place place);
+CXType pointee_of(CXType type);
 struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type);
 struct array *capture_array(struct lowering *lower, const char *name, const char *source);
 
@@ -137,7 +216,9 @@ place_list place_parts(struct lowering *lower, struct place place);
 void place_copy(struct lowering *lower, struct place to, struct place from);
 
 /* sharing.c: OpenMP's data-sharing rules */
-void find_modified(struct lowering *lower);
+void find_modified(struct lowering *lower, CXCursor code);
+bool variable_is_modified(const struct lowering *lower, CXCursor declaration);
+bool variable_is_addressed(const struct lowering *lower, CXCursor declaration);
 void find_escaping(struct arena *arena, struct function *function);
 bool variable_is_private(struct lowering *lower, CXCursor declaration);
 bool variable_escapes(const struct lowering *lower, CXCursor declaration);

@@ -108,12 +108,25 @@ struct expr *place_bytes(struct lowering *lower, struct place place)
 
 struct place place_of_variable(struct lowering *lower, CXCursor declaration, CXType type)
 {
+    const struct inlining *call = lower->inlining;
+    bool of_callee = call && cursor_encloses(call->function->cursor, declaration);
+    if (call && !of_callee)
+        check_visible(lower, declaration);
     return (struct place){
-        .kind = variable_is_private(lower, declaration) ? PLACE_PRIVATE : PLACE_CAPTURED,
+        .kind =
+            of_callee || variable_is_private(lower, declaration) ? PLACE_PRIVATE : PLACE_CAPTURED,
+        .instance = of_callee ? call->instance : 0,
         .type = clang_getCanonicalType(type),
         .declaration = declaration,
         .path = cursor_name(lower->arena, declaration),
     };
+}
+
+static _Noreturn void refuse_subscript(struct lowering *lower, struct place place)
+{
+    lower->wants_unrolling = true;
+    refuse(lower, "it indexes the private array '%s' by more than the counters of short loops",
+           cursor_name(lower->arena, place.declaration));
 }
 
 static struct place moved(struct lowering *lower, struct place place, struct expr *bytes)
@@ -123,8 +136,7 @@ static struct place moved(struct lowering *lower, struct place place, struct exp
     else if (bytes->op == OP_CONSTANT)
         place.field += bytes->integer;
     else
-        refuse(lower, "it indexes the private array '%s' with a variable",
-               cursor_name(lower->arena, place.declaration));
+        refuse_subscript(lower, place);
     return place;
 }
 
@@ -156,6 +168,7 @@ static struct place member(struct lowering *lower, struct place whole, CXCursor 
         refuse(lower, "it uses '%s', a member of a packed struct", name);
     struct place part = moved(lower, whole, offset_constant(lower, bytes));
     part.type = type;
+    part.member = name;
     part.path =
         whole.kind == PLACE_MEMORY ? NULL : arena_format(lower->arena, "%s.%s", whole.path, name);
     return part;
@@ -179,10 +192,15 @@ struct place lower_place(struct lowering *lower, CXCursor expression)
     } else if (expression.kind == CXCursor_ParenExpr || cursor_is_conversion(expression)) {
         place = lower_place(lower, parts.items[0]);
     } else if (expression.kind == CXCursor_ArraySubscriptExpr) {
-        struct value left = lower_value(lower, parts.items[0]),
-                     right = lower_value(lower, parts.items[1]);
-        place = left.number ? pointer_add(lower, right, left.number).target
-                            : pointer_add(lower, left, right.number).target;
+        struct value sides[2];
+        lower_operands(lower, parts, sides);
+        int index = !sides[0].number;
+        place = pointer_add(lower, sides[!index], sides[index].number).target;
+    } else if (expression.kind == CXCursor_CallExpr) {
+        place = lower_call(lower, expression).target;
+    } else if (expression.kind == CXCursor_CompoundLiteralExpr) {
+        place = unnamed_place(lower, expression, "literal");
+        initialise(lower, place, cursor_last_child(expression));
     } else if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
         place = target_of(lower, lower_value(lower, parts.items[0]));
     } else if (expression.kind == CXCursor_MemberRefExpr && parts.count == 1) {
@@ -215,24 +233,28 @@ struct value place_address(struct lowering *lower, struct place place)
     return (struct value){.target = place};
 }
 
-static bool holds_pointer(struct place place)
+bool holds_pointer(struct place place)
 {
     return place.type.kind == CXType_Pointer ||
            (type_is_array(place.type) && place.kind != PLACE_MEMORY &&
             place.declaration.kind == CXCursor_ParmDecl && !strchr(place.path, '.'));
 }
 
+CXType pointee_of(CXType type)
+{
+    return clang_getCanonicalType(type_is_array(type) ? clang_getArrayElementType(type)
+                                                      : clang_getPointeeType(type));
+}
+
 static struct place pointed_at(struct lowering *lower, struct place place)
 {
-    place.type =
-        clang_getCanonicalType(type_is_array(place.type) ? clang_getArrayElementType(place.type)
-                                                         : clang_getPointeeType(place.type));
+    place.type = pointee_of(place.type);
     if (place.path)
         place.path = arena_format(lower->arena, "%s[0]", place.path);
     return place;
 }
 
-static struct binding *find_binding(struct lowering *lower, struct place place, enum type type)
+struct binding *find_binding(struct lowering *lower, struct place place, enum type type)
 {
     long long size = clang_Type_getSizeOf(clang_getCursorType(place.declaration));
     if (place.field && (place.field < 0 || place.field >= size))
@@ -240,13 +262,19 @@ static struct binding *find_binding(struct lowering *lower, struct place place, 
                cursor_name(lower->arena, place.declaration));
     for (int i = 0; i < lower->bindings.count; i++) {
         struct binding *binding = &lower->bindings.items[i];
-        if (binding->field == place.field &&
+        if (binding->field == place.field && binding->instance == place.instance &&
             clang_equalCursors(binding->declaration, place.declaration))
             return binding;
     }
     struct variable *variable = new_variable(lower->kernel, place.path, type, VARIABLE_LOCAL);
-    PUSH(lower->arena, lower->bindings, {place.declaration, place.field, variable, NULL});
+    PUSH(lower->arena, lower->bindings,
+         {place.declaration, place.instance, place.field, .variable = variable});
     return &lower->bindings.items[lower->bindings.count - 1];
+}
+
+static void watch(struct lowering *lower, struct variable *argument)
+{
+    argument->address = arena_format(lower->arena, "&%s", argument->source);
 }
 
 /* A null pointer in a captured variable is fine: the loop may never follow it. */
@@ -254,18 +282,28 @@ static struct value read_pointer(struct lowering *lower, struct place place)
 {
     struct place target = pointed_at(lower, place);
     target.kind = PLACE_MEMORY;
-    if (place.kind == PLACE_MEMORY)
-        refuse(lower, "it follows a pointer that it reads from '%s'", place.array->name);
+    target.member = NULL;
     if (clang_isVolatileQualifiedType(place.type))
         refuse(lower, "it uses a volatile object");
+    if (place.kind == PLACE_MEMORY) {
+        const struct variable *pointer = peek(lower, place, TYPE_U64);
+        if (!pointer)
+            refuse(lower, "its iterations follow different pointers that they read from '%s'",
+                   place.array->name);
+        target.array = capture_array(lower, pointer->name, pointer->source);
+        target.offset = offset_constant(lower, 0);
+        return (struct value){.target = target};
+    }
     if (place.kind == PLACE_CAPTURED) {
         target.array = capture_array(lower, place.path, place.path);
         target.offset = offset_constant(lower, 0);
         if (variable_escapes(lower, place.declaration))
-            find_argument(lower, place.path, place.path, TYPE_U64)->watched = true;
+            watch(lower, find_argument(lower, place.path, place.path, TYPE_U64));
         return (struct value){.target = target};
     }
     struct binding *binding = find_binding(lower, place, TYPE_I64);
+    if (binding->known)
+        return *binding->known;
     if (!binding->array)
         refuse(lower, "the pointer '%s' carries a value from one iteration to the next",
                place.path);
@@ -284,7 +322,8 @@ static struct expr *read_captured(struct lowering *lower, struct place place, en
             return constant;
     }
     struct variable *argument = find_argument(lower, place.path, place.path, type);
-    argument->watched = variable_escapes(lower, place.declaration);
+    if (variable_escapes(lower, place.declaration))
+        watch(lower, argument);
     return ir_variable(lower->kernel, argument);
 }
 
@@ -295,12 +334,18 @@ struct value place_read(struct lowering *lower, struct place place)
     if (type_is_array(place.type))
         return (struct value){.target = pointed_at(lower, place_address(lower, place).target)};
     enum type type = number_type(lower, place.type);
-    if (place.kind == PLACE_MEMORY)
-        return (struct value){.number = ir_load(lower->kernel, type, place.array, place.offset)};
+    if (place.kind == PLACE_MEMORY) {
+        struct variable *known =
+            place.member && !type_is_float(type) ? peek(lower, place, type) : NULL;
+        return (struct value){.number =
+                                  known ? ir_variable(lower->kernel, known)
+                                        : ir_load(lower->kernel, type, place.array, place.offset)};
+    }
     if (place.kind == PLACE_CAPTURED)
         return (struct value){.number = read_captured(lower, place, type)};
-    return (struct value){
-        .number = ir_variable(lower->kernel, find_binding(lower, place, type)->variable)};
+    const struct binding *binding = find_binding(lower, place, type);
+    return binding->known ? *binding->known
+                          : (struct value){.number = ir_variable(lower->kernel, binding->variable)};
 }
 
 static void write_pointer(struct lowering *lower, struct place place, struct value value)

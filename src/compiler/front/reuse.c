@@ -23,14 +23,6 @@ static bool overwrites(const struct question *question, CXCursor statement)
     return overwrites(question, parts.items[mentioned ? 0 : 1]);
 }
 
-/* A directive such as `single` keeps some threads from the statement after it. */
-static bool follows_directive(const struct source *source, CXCursor statement)
-{
-    int index = source_directive_from(source, cursor_begin(statement));
-    return index > 0 && source_skip_blanks(source, source->directives.items[index - 1].end) ==
-                            cursor_begin(statement);
-}
-
 static bool reads(const struct question *question, CXCursor code, int depth)
 {
     const struct lowering *lower = question->lower;
@@ -53,8 +45,9 @@ static bool reads(const struct question *question, CXCursor code, int depth)
             overwritten = false;
         if (!overwritten && reads(question, part, depth + 1))
             return true;
-        overwritten |=
-            in_order && overwrites(question, part) && !follows_directive(lower->source, part);
+        /* A directive such as `single` keeps some threads from the statement after it. */
+        overwritten |= in_order && overwrites(question, part) &&
+                       !source_directive_before(lower->source, cursor_begin(part));
     }
     return false;
 }

@@ -19,19 +19,11 @@ static CXCursor root_of(struct arena *arena, CXCursor lvalue)
     }
 }
 
-static bool listed(cursor_list list, CXCursor cursor)
-{
-    for (int i = 0; i < list.count; i++)
-        if (clang_equalCursors(list.items[i], cursor))
-            return true;
-    return false;
-}
-
 static void add_root(struct arena *arena, cursor_list *list, CXCursor operation)
 {
     CXCursor root = root_of(arena, cursor_children(arena, operation).items[0]);
-    if (!clang_Cursor_isNull(root) && !listed(*list, root))
-        PUSH(arena, *list, root);
+    if (!clang_Cursor_isNull(root))
+        cursor_list_add(arena, list, root);
 }
 
 static bool note_modified(CXCursor cursor, void *context)
@@ -42,9 +34,9 @@ static bool note_modified(CXCursor cursor, void *context)
     return lower->modified.count > MAX_VARIABLES;
 }
 
-void find_modified(struct lowering *lower)
+void find_modified(struct lowering *lower, CXCursor code)
 {
-    if (cursor_any(lower->body, note_modified, lower))
+    if (cursor_any(code, note_modified, lower))
         refuse(lower, "it has more than %d variables", MAX_VARIABLES);
 }
 
@@ -64,7 +56,20 @@ static bool note_escaping(CXCursor cursor, void *context)
 
 void find_escaping(struct arena *arena, struct function *function)
 {
-    cursor_any(function->cursor, note_escaping, &(struct survey){arena, function});
+    if (!function->surveyed)
+        cursor_any(function->cursor, note_escaping, &(struct survey){arena, function});
+    function->surveyed = true;
+}
+
+bool variable_is_modified(const struct lowering *lower, CXCursor declaration)
+{
+    return cursor_list_has(lower->modified, declaration);
+}
+
+bool variable_is_addressed(const struct lowering *lower, CXCursor declaration)
+{
+    return cursor_list_has(lower->function->escaping, declaration) ||
+           cursor_list_has(lower->addressed, declaration);
 }
 
 bool variable_escapes(const struct lowering *lower, CXCursor declaration)
@@ -72,7 +77,7 @@ bool variable_escapes(const struct lowering *lower, CXCursor declaration)
     if (clang_Cursor_getStorageClass(declaration) == CX_SC_Register)
         return false;
     return clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
-           listed(lower->function->escaping, declaration) ||
+           variable_is_addressed(lower, declaration) ||
            clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Record;
 }
 
@@ -124,7 +129,7 @@ static void bind_sum(struct lowering *lower, CXCursor declaration, const char *n
         refuse(lower, "it has more than %d reductions", YOKE_MAX_SUMS);
     sum->source = name;
     PUSH(lower->arena, lower->kernel->sums, sum);
-    PUSH(lower->arena, lower->bindings, {declaration, 0, sum, NULL});
+    PUSH(lower->arena, lower->bindings, {declaration, .variable = sum});
 }
 
 /* Whether a variable belongs to each thread of the team that meets a `for` directive. */
@@ -159,7 +164,9 @@ static bool decide(struct lowering *lower, CXCursor declaration)
         return true;
     }
 
-    if (!listed(lower->modified, declaration))
+    if (directive_lists(own, "private", name))
+        return true;
+    if (!variable_is_modified(lower, declaration))
         return false;
     if (copies(lower->construct, name))
         return true;

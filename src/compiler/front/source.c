@@ -47,6 +47,7 @@ static void read_pragma(struct source *source, const struct source_line *line, s
     const char *text = arena_copy(source->arena, source->text + line->offset, end - line->offset);
     text = strchr(text, '#') + 1;
     const char *keyword = next_word(source->arena, &text), *owner = next_word(source->arena, &text);
+    source->has_weak_pragma |= same_text(owner, "weak");
     if (same_text(owner, "pack"))
         return;
     memset(source->plain + line->offset, ' ', end - line->offset);
@@ -171,4 +172,11 @@ int source_directive_from(const struct source *source, size_t offset)
             high = middle;
     }
     return low;
+}
+
+const struct directive *source_directive_before(const struct source *source, size_t offset)
+{
+    int index = source_directive_from(source, offset);
+    const struct directive *last = index ? &source->directives.items[index - 1] : NULL;
+    return last && source_skip_blanks(source, last->end) == offset ? last : NULL;
 }

@@ -20,6 +20,7 @@ struct source {
     /* The same text with pragmas and system headers' function bodies blanked, for libclang. */
     char *plain;
 
+    bool has_weak_pragma; /* libclang does not see which function it names */
     LIST(struct source_line) lines;
     LIST(struct directive) directives; /* in order, outside system headers */
 };
@@ -36,6 +37,9 @@ size_t source_skip_blanks(const struct source *source, size_t offset);
 
 /* One past the word, the literal or else the character at `offset`. */
 size_t source_step(const struct source *source, size_t offset);
+
+/* The directive that governs the statement at `offset`, or null. */
+const struct directive *source_directive_before(const struct source *source, size_t offset);
 
 /* The index of the first directive that starts at or after `offset`. */
 int source_directive_from(const struct source *source, size_t offset);

@@ -59,10 +59,10 @@ struct variable {
     enum type type;
     enum variable_kind kind;
     enum reduction reduction; /* from the directive's clause */
-    bool reorderable;         /* an inner `simd` directive lets its sum be reordered */
-    int slot;                 /* an argument's index in the launch */
-    const char *source;       /* an argument's or a reduction's C expression on the host */
-    bool watched;             /* that expression is an object that a pointer could reach */
+
+    int slot;            /* an argument's index in the launch */
+    const char *source;  /* an argument's or a reduction's C expression on the host */
+    const char *address; /* of the object that it reads, if a pointer could reach that; else null */
 };
 
 struct array {
@@ -167,7 +167,8 @@ struct stmt {
      * no `value`, or has the value `counter < limit` or `limit < counter`, or those with <=. */
     int dimension; /* -1 if it is none */
     bool descends;
-    long trips; /* about how many, if its bounds are constants; else 0 */
+    struct variable_set reorderable; /* sums that its `simd` directive names */
+    long trips;                      /* about how many, if its bounds are constants; else 0 */
 
     struct variable_set live_before, live_after; /* see liveness.h */
     struct lanes *lanes;                         /* see layout.h */

@@ -24,6 +24,14 @@ bool expr_equal(const struct expr *a, const struct expr *b)
     return true;
 }
 
+bool expr_is_invariant(const struct expr *expr)
+{
+    for (int i = 0; i < expr->operand_count; i++)
+        if (!expr_is_invariant(expr->operands[i]))
+            return false;
+    return expr->stable && (!expr->variable || expr->variable->kind == VARIABLE_ARGUMENT);
+}
+
 bool expr_has_op(const struct expr *expr, enum op op)
 {
     for (int i = 0; i < expr->operand_count; i++)

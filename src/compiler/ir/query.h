@@ -23,6 +23,7 @@ static inline void set_remove(struct variable_set *set, const struct variable *v
 bool set_join(struct variable_set *set, const struct variable_set *more);
 
 bool expr_equal(const struct expr *a, const struct expr *b);
+bool expr_is_invariant(const struct expr *expr); /* an integer of constants and arguments */
 bool expr_has_op(const struct expr *expr, enum op op);
 bool expr_uses(const struct expr *expr, const struct variable *variable);
 bool expr_uses_any(const struct expr *expr, const struct variable_set *set);

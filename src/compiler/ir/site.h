@@ -39,7 +39,7 @@ struct site {
     int line;
     enum level level;
     const char *reason;
-    struct kernel *kernel; /* null at the host level */
+    struct kernel *kernel; /* null at the host level, and inside another lifted loop */
     struct shape *shape;
 
     bool in_team;          /* a `for` directive, run by threads that already exist */

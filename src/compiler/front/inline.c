@@ -1,0 +1,126 @@
+/* Lowers a call to a function of the same file, by lowering its body in place. */
+#include "compiler/front/lower.h"
+
+/* Any other, such as weak or optimize, may change which code runs or what it computes. */
+static void check_attributes(struct lowering *lower, CXCursor declaration, const char *name)
+{
+    cursor_list parts = cursor_children(lower->arena, declaration);
+    for (int i = 0; i < parts.count; i++) {
+        const char *text = lower->source->text + cursor_begin(parts.items[i]);
+        if (!clang_isAttribute(parts.items[i].kind))
+            continue;
+        text += starts_with(text, "__") ? 2 : 0;
+        char *word = arena_format(lower->arena, "%s", next_word(lower->arena, &text));
+        if (ends_with(word, "__"))
+            word[strlen(word) - 2] = '\0';
+        if (!is_one_of(
+                word,
+                "always_inline noinline flatten const pure hot cold unused used nonnull nothrow "
+                "leaf visibility warn_unused_result artificial"))
+            refuse(lower, "it calls '%s', which has the attribute '%s'", name, word);
+    }
+}
+
+static void check_callee(struct lowering *lower, CXCursor call, const struct function *function,
+                         const char *name)
+{
+    CXCursor definition = function->cursor;
+    CXType type = clang_getCursorType(definition);
+    int parameters = clang_Cursor_getNumArguments(definition);
+    if (function->problem)
+        refuse(lower, "it calls '%s', and %s", name, function->problem);
+    for (const struct inlining *outer = lower->inlining; outer; outer = outer->outer)
+        if (outer->function == function)
+            refuse(lower, "it calls '%s' recursively", name);
+    bool has_prototype =
+        clang_getCanonicalType(clang_getCursorType(clang_getCursorReferenced(call))).kind ==
+        CXType_FunctionProto;
+    if (parameters != clang_Cursor_getNumArguments(call) ||
+        (parameters && (!has_prototype || clang_isFunctionTypeVariadic(type))))
+        refuse(lower, "it calls '%s', which has no prototype or takes more arguments than it names",
+               name);
+    if (clang_getCursorLinkage(definition) == CXLinkage_External &&
+        clang_getCursorVisibility(definition) == CXVisibility_Default &&
+        !clang_Cursor_isFunctionInlined(definition) &&
+        (lower->options->interposable || lower->source->has_weak_pragma))
+        refuse(lower, "it calls '%s', which another object may replace; make it static", name);
+    check_attributes(lower, definition, name);
+    check_inner_directives(lower, cursor_begin(definition), cursor_end(definition));
+}
+
+static void pass_arguments(struct lowering *lower, CXCursor call, const struct inlining *inlining)
+{
+    int count = clang_Cursor_getNumArguments(call);
+    struct operand *operands = NEW_ARRAY(lower->arena, struct operand, count);
+    for (int i = 0; i < count; i++) {
+        CXCursor parameter = clang_Cursor_getArgument(inlining->function->cursor, (unsigned)i);
+        struct place place = {.kind = PLACE_PRIVATE,
+                              .type = clang_getCanonicalType(clang_getCursorType(parameter)),
+                              .declaration = clang_getCanonicalCursor(parameter),
+                              .instance = inlining->instance,
+                              .path = cursor_name(lower->arena, parameter)};
+        struct stmt **begin = lower->tail;
+        define(lower, place, clang_Cursor_getArgument(call, (unsigned)i));
+        operands[i] = operand_since(lower, begin, (struct value){0});
+        for (int earlier = 0; earlier < i; earlier++)
+            check_order(lower, operands[earlier], operands[i]);
+    }
+}
+
+struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor definition)
+{
+    const char *name = cursor_name(lower->arena, definition);
+    struct function *function = function_at(lower->functions, cursor_begin(definition));
+    if (!function || !clang_equalCursors(function->cursor, definition))
+        refuse(lower, "it calls the nested function '%s'", name);
+    check_callee(lower, call, function, name);
+    find_escaping(lower->arena, function);
+    find_modified(lower, definition);
+    for (int i = 0; i < function->escaping.count; i++)
+        cursor_list_add(lower->arena, &lower->addressed, function->escaping.items[i]);
+    lower->has_inlined = true;
+
+    struct inlining inlining = {function, lower->inlining, 0, unnamed_place(lower, call, name)};
+    inlining.instance = inlining.result.instance;
+    bool is_void = inlining.result.type.kind == CXType_Void;
+    pass_arguments(lower, call, &inlining);
+    if (!is_void)
+        initialise(lower, inlining.result, clang_getNullCursor());
+    int line = lower->line;
+    struct frame frame;
+    lower->inlining = &inlining;
+    open_frame(lower, &frame, FRAME_CALL);
+    lower_statement(lower, cursor_last_child(definition));
+    close_frame(lower);
+    lower->inlining = inlining.outer;
+    lower->line = line;
+    if (is_void || inlining.result.type.kind == CXType_Record)
+        return (struct value){.target = inlining.result};
+    return place_read(lower, inlining.result);
+}
+
+static bool declares(CXCursor cursor, void *name)
+{
+    if (!clang_isDeclaration(cursor.kind) || cursor.kind == CXCursor_FieldDecl)
+        return false;
+    CXString spelling = clang_getCursorSpelling(cursor);
+    bool same = same_text(clang_getCString(spelling), name);
+    clang_disposeString(spelling);
+    return same;
+}
+
+/* The host passes a global by its name, which must mean the same at the loop. */
+void check_visible(struct lowering *lower, CXCursor global)
+{
+    if (cursor_list_has(lower->visible, global))
+        return;
+    char *name = arena_format(lower->arena, "%s", cursor_name(lower->arena, global));
+    if (cursor_begin(global) > cursor_begin(lower->function->cursor) ||
+        clang_getCursorLexicalParent(global).kind != CXCursor_TranslationUnit ||
+        clang_getCanonicalType(clang_getCursorType(global)).kind == CXType_IncompleteArray)
+        refuse(lower, "it uses '%s', which is not fully declared before the loop's function", name);
+    if (variable_is_copied(lower, name) || cursor_any(lower->function->cursor, declares, name))
+        refuse(lower, "it uses the global '%s', and the loop has another variable of that name",
+               name);
+    PUSH(lower->arena, lower->visible, global);
+}

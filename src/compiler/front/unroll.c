@@ -1,0 +1,100 @@
+/* Unrolls short loops with constant bounds. A private array lives in one variable for each element,
+ * so its subscripts must be constants. A loop is lowered again this way only if one was not. */
+#include "compiler/front/lower.h"
+
+enum { MOST_TRIPS = 64 };
+
+static bool changes_counter(CXCursor cursor, void *counter)
+{
+    if (!cursor_modifies(cursor) &&
+        clang_getCursorUnaryOperatorKind(cursor) != CXUnaryOperator_AddrOf)
+        return false;
+    return cursor_is_variable(cursor_first_child(cursor), *(CXCursor *)counter);
+}
+
+/* The variable that the start sets, or the null cursor. */
+static CXCursor counter_of(struct lowering *lower, struct for_parts parts)
+{
+    if (parts.start.kind == CXCursor_DeclStmt &&
+        cursor_children(lower->arena, parts.start).count == 1)
+        return clang_getCanonicalCursor(cursor_last_child(parts.start));
+    return cursor_is_binary(parts.start, CXBinaryOperator_Assign)
+               ? cursor_variable(cursor_first_child(parts.start))
+               : clang_getNullCursor();
+}
+
+/* The constant that a statement gives the counter, if that is all that it does. */
+static struct expr *assigned_by(struct lowering *lower, CXCursor statement, struct place counter)
+{
+    struct stmt **tail = lower->tail, *only = NULL;
+    lower->tail = &only;
+    lower_statement(lower, statement);
+    lower->tail = tail;
+    bool fits = only && !only->next && only->kind == STMT_ASSIGN &&
+                only->value->op == OP_CONSTANT &&
+                only->variable == find_binding(lower, counter, only->value->type)->variable;
+    return fits ? only->value : NULL;
+}
+
+static void assume_value(struct lowering *lower, struct place counter, struct expr *number)
+{
+    struct value *value = number ? NEW(lower->arena, struct value) : NULL;
+    if (value)
+        value->number = number;
+    find_binding(lower, counter, number_type(lower, counter.type))->known = value;
+}
+
+/* The counter's value on each trip, and then its last. Empty if they are not a few constants. */
+static expr_list values_of(struct lowering *lower, struct for_parts parts, struct place counter)
+{
+    expr_list values = {0};
+    struct stmt **tail = lower->tail, *effects = NULL;
+    lower->tail = &effects;
+    bool ended = false;
+    for (struct expr *value = assigned_by(lower, parts.start, counter);
+         value && values.count <= MOST_TRIPS; value = assigned_by(lower, parts.advance, counter)) {
+        PUSH(lower->arena, values, value);
+        assume_value(lower, counter, value);
+        const struct expr *stays = lower_condition(lower, parts.condition);
+        ended = !effects && stays->op == OP_CONSTANT && !stays->integer;
+        if (ended || effects || stays->op != OP_CONSTANT)
+            break;
+    }
+    assume_value(lower, counter, NULL);
+    lower->tail = tail;
+    return ended ? values : (expr_list){0};
+}
+
+bool lower_unrolled(struct lowering *lower, struct for_parts parts)
+{
+    CXCursor variable = counter_of(lower, parts);
+    if (variable.kind != CXCursor_VarDecl || clang_Cursor_isNull(parts.condition) ||
+        clang_Cursor_isNull(parts.advance) || cursor_any(parts.body, changes_counter, &variable) ||
+        variable_is_addressed(lower, variable))
+        return false;
+    struct place counter = place_of_variable(lower, variable, clang_getCursorType(variable));
+    if (counter.kind != PLACE_PRIVATE || counter.type.kind < CXType_Char_U ||
+        counter.type.kind > CXType_LongLong)
+        return false;
+    expr_list values = values_of(lower, parts, counter);
+    if (!values.count)
+        return false;
+
+    /* The trips stand in a LOOP that runs once, for a `break` to leave. */
+    struct stmt **link = lower->tail, *once = new_stmt(lower->kernel, STMT_LOOP, lower->line);
+    append(lower, once);
+    lower->tail = &once->body;
+    for (int i = 0; i < values.count; i++) {
+        place_write(lower, counter, (struct value){.number = values.items[i]});
+        assume_value(lower, counter, i + 1 < values.count ? values.items[i] : NULL);
+        if (i + 1 < values.count)
+            lower_loop_body(lower, parts.body);
+    }
+    if (list_breaks(once->body)) {
+        append(lower, new_stmt(lower->kernel, STMT_BREAK, lower->line));
+        close_loop(lower, once);
+    } else {
+        *link = once->body;
+    }
+    return true;
+}
