@@ -72,6 +72,10 @@ struct term element_at(struct generator *g, const struct array *array, const cha
     case POINTER_SUM:
         return whole_range(TEXT(g, "(*(%s + (%s) + %s_columns * (%s)))", name, column, name, row),
                            array->type);
+    case BEHIND_STRUCT:
+        return whole_range(
+            TEXT(g, "%s_in->cells[(%s) * %s_in->columns + (%s)]", name, row, name, column),
+            array->type);
     case STRUCTS:
         return whole_range(TEXT(g, "%s[%s].%s", name, flat, any_word(g, "x x y")), array->type);
     default:

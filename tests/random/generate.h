@@ -20,7 +20,7 @@ struct term {
     double bound;
 };
 
-enum storage { FLAT, POINTER_SUM, VARIABLE_ROWS, STRUCTS, GLOBAL, STORAGE_COUNT };
+enum storage { FLAT, POINTER_SUM, VARIABLE_ROWS, STRUCTS, GLOBAL, BEHIND_STRUCT, STORAGE_COUNT };
 
 /* Each array is `NAME_rows` by `NAME_columns`. In one that is written, an iteration owns a row, a
  * column or a few elements of a row. */
@@ -56,6 +56,8 @@ struct generator {
     LIST(struct term) scalars, locals; /* only locals are assigned */
     LIST(struct term) counters;        /* the shared-out ones, then the inner ones */
     int dimensions;
+    const char *helper; /* a call of its helper function, but for the last argument; or null */
+    bool in_helper;
 };
 
 int below(struct generator *g, int bound);
@@ -79,6 +81,7 @@ bool may_overflow(struct term left, char symbol, struct term right);
 
 /* statement.c */
 void write_body(struct generator *g);
+void write_helper_body(struct generator *g);
 
 /* loop.c: writes `loopN` and `tryN`, which calls it on several sizes and prints what it did. */
 void write_loop(struct generator *g, int number);

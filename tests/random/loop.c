@@ -96,6 +96,38 @@ static const char *parameters(struct generator *g, bool declared)
     return list;
 }
 
+static void declare_holders(struct generator *g)
+{
+    for (int i = 0; i < g->arrays.count; i++) {
+        const char *name = g->arrays.items[i].name;
+        if (g->arrays.items[i].storage == BEHIND_STRUCT)
+            line(g,
+                 "struct { int columns; %s *cells; } %s_holder = {%s_columns, %s}, *%s_in = "
+                 "&%s_holder;",
+                 element_type(g, &g->arrays.items[i]), name, name, name, name, name);
+    }
+}
+
+/* A function that does part of an iteration. A variable-length array would keep it on the host. */
+static void write_helper(struct generator *g, int number)
+{
+    const char *declared = parameters(g, true), *passed = parameters(g, false),
+               *type = TYPE_NAMES[g->favourite];
+    for (int i = 0; i < g->arrays.count; i++)
+        if (g->arrays.items[i].storage == VARIABLE_ROWS)
+            return;
+    for (int d = 0; d < g->dimensions; d++) {
+        struct term counter = g->counters.items[d];
+        declared = TEXT(g, "%s, %s %s", declared, TYPE_NAMES[counter.type], counter.text);
+        passed = TEXT(g, "%s, %s", passed, counter.text);
+    }
+    line(g, "static %s help%d(%s, %s *given) {", type, number, declared, type);
+    declare_holders(g);
+    write_helper_body(g);
+    line(g, "}");
+    g->helper = TEXT(g, "help%d(%s, ", number, passed);
+}
+
 /* The counter stays in [0, size + MARGIN). */
 static void write_header(struct generator *g, int d)
 {
@@ -190,10 +222,12 @@ static void write_function(struct generator *g, const struct loop *loop)
     if (loop->form == ORPHANED) {
         declare_results(g, loop, "static ");
         line(g, "static void orphan%d(%s) {", loop->number, parameters(g, true));
+        declare_holders(g);
         write_nest(g, loop, "for");
         line(g, "}");
     }
     line(g, "static void loop%d(%s) {", loop->number, parameters(g, true));
+    declare_holders(g);
     if (loop->form != ORPHANED)
         declare_results(g, loop, "");
     for (int i = 0; i < g->sums.count; i++)
@@ -281,6 +315,9 @@ void write_loop(struct generator *g, int number)
         if (g->arrays.items[i].storage == GLOBAL)
             line(g, "static %s %s[%d][%d];", TYPE_NAMES[g->arrays.items[i].type],
                  g->arrays.items[i].name, SIDE, SIDE);
+    g->helper = NULL;
+    if (loop.form != TARGET && one_in(g, 3))
+        write_helper(g, number);
     write_function(g, &loop);
     write_calls(g, &loop);
 }

@@ -134,6 +134,62 @@ static void write_while(struct generator *g, int depth)
     PUSH(&g->arena, g->locals, whole_range(steps, I32));
 }
 
+/* An arm may fall into the next. */
+static void write_switch(struct generator *g, int depth)
+{
+    int arms = 2 + below(g, 3), otherwise = below(g, arms + 1), label = below(g, 2);
+    line(g, "switch (%s %% 5) {", any_integer(g, 1).text);
+    for (int arm = 0; arm < arms; arm++) {
+        if (one_in(g, 4))
+            line(g, "case %d:", -arm - 1);
+        line(g, "%s: {", arm == otherwise ? "default" : TEXT(g, "case %d", label++));
+        if (one_in(g, 5))
+            line(g, "if (%s) break;", any_condition(g, 0));
+        write_block(g, one_in(g, 3) ? depth : 0);
+        line(g, "}%s", one_in(g, 3) ? "" : " break;");
+    }
+    line(g, "}");
+}
+
+static void write_private_array(struct generator *g)
+{
+    enum type type = any_type(g);
+    const char *name = TEXT(g, "r%d", ++g->names);
+    line(g, "%s %s[3] = {%s};", TYPE_NAMES[type], name, term_for(g, type, 1).text);
+    line(g, "for (int e = 1; e < 3; e++) {");
+    if (one_in(g, 2))
+        line(g, "if (%s) %s;", any_condition(g, 0), any_word(g, "break continue"));
+    PUSH(&g->arena, g->locals, whole_range(TEXT(g, "%s[e - 1]", name), type));
+    write_assignment(g, whole_range(TEXT(g, "%s[e]", name), type));
+    line(g, "}");
+    g->locals.items[g->locals.count - 1].text = TEXT(g, "%s[%d]", name, 1 + below(g, 2));
+}
+
+/* The helper writes arrays, so its call stands alone. */
+static void write_call(struct generator *g)
+{
+    const char *type = TYPE_NAMES[g->favourite], *name = TEXT(g, "v%d", ++g->names);
+    line(g, "%s %s = %s;", type, name, term_for(g, g->favourite, 0).text);
+    line(g, "%s %s_result = %s&%s);", type, name, g->helper, name);
+    PUSH(&g->arena, g->locals, whole_range(name, g->favourite));
+    PUSH(&g->arena, g->locals, whole_range(TEXT(g, "%s_result", name), g->favourite));
+}
+
+static bool write_rare_statement(struct generator *g, int depth)
+{
+    if (g->in_helper && one_in(g, 5))
+        line(g, "if (%s) return %s;", any_condition(g, 0), term_for(g, g->favourite, 1).text);
+    else if (g->helper && one_in(g, 12))
+        write_call(g);
+    else if (one_in(g, 25))
+        write_private_array(g);
+    else if (depth > 0 && one_in(g, 12))
+        write_switch(g, depth - 1);
+    else
+        return false;
+    return true;
+}
+
 static bool may_nest(const struct generator *g)
 {
     return g->counters.count - g->dimensions < MOST_INNER_LOOPS && g->counters.count < 4;
@@ -141,6 +197,8 @@ static bool may_nest(const struct generator *g)
 
 static void write_statement(struct generator *g, int depth)
 {
+    if (write_rare_statement(g, depth))
+        return;
     int kind = below(g, depth > 0 ? 12 : 7);
     if (kind == 0) {
         write_declaration(g);
@@ -203,8 +261,23 @@ static void write_general_body(struct generator *g)
     write_store(g);
 }
 
+void write_helper_body(struct generator *g)
+{
+    int sums = g->sums.count;
+    g->sums.count = 0;
+    g->in_helper = true;
+    PUSH(&g->arena, g->locals, whole_range("(*given)", g->favourite));
+    write_block(g, 1 + below(g, 2));
+    line(g, "return %s;", term_for(g, g->favourite, 1).text);
+    g->in_helper = false;
+    g->sums.count = sums;
+    g->locals.count = 0;
+}
+
 void write_body(struct generator *g)
 {
+    if (g->helper)
+        write_call(g);
     bool nested = g->dimensions < 3 && one_in(g, 2);
     int locals = g->locals.count;
     if (nested)
