@@ -13,6 +13,7 @@ sources_in(RUNTIME runtime memory schedule backends/cpu)
 list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
 add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
             base/library.c base/settings.c base/status.c)
+add_subdirectory(topology)
 
 # One object with its inner names made local, so that none can meet one of a program's own.
 set(JOINED ${CMAKE_CURRENT_BINARY_DIR}/runtime.o)
@@ -46,6 +47,12 @@ sources_in(CLI cli)
 add_executable(yoke ${CLI})
 target_compile_definitions(yoke PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke runtime ${JANSSON})
+sources_in(REPORT report)
+add_library(report STATIC ${REPORT})
+target_link_libraries(yoke topology report)
+if(TARGET yoke-recorder)
+  add_dependencies(product yoke-recorder)
+endif()
 set_target_properties(yoke PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BIN})
 add_custom_command(TARGET yoke POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink yoke ${BIN}/yokecc)
 

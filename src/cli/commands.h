@@ -10,6 +10,8 @@ int command_cc(struct arena *arena, int count, char **words);
 int command_explain(struct arena *arena, int count, char **words);
 int command_run_program(struct arena *arena, int count, char **words);
 int command_devices(struct arena *arena, int count, char **words);
+int command_topo(struct arena *arena, int count, char **words);
+int command_place(struct arena *arena, int count, char **words);
 int command_rank(struct arena *arena, int count, char **words);
 
 /* cc.c: the compiler's own program, asked for one of its jobs. */

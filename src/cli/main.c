@@ -14,6 +14,8 @@ static const char HELP[] =
     "  cc        compile and link, as cc does; also installed as yokecc\n"
     "  explain   tell where each loop of a C file can run, and why\n"
     "  devices   list what this machine offers\n"
+    "  topo      show the channels between a machine's GPUs\n"
+    "  place     give each rank of an MPI program the GPU that suits its traffic\n"
     "\n"
     "'yoke COMMAND --help' tells more; 'yoke --version' gives the version.\n";
 
@@ -46,10 +48,9 @@ static int dispatch(struct arena *arena, int count, char **words)
     static const struct {
         const char *name;
         int (*run)(struct arena *arena, int count, char **words);
-    } COMMANDS[] = {{"cc", command_cc},
-                    {"explain", command_explain},
-                    {"run", command_run_program},
-                    {"devices", command_devices},
+    } COMMANDS[] = {{"cc", command_cc},           {"explain", command_explain},
+                    {"run", command_run_program}, {"devices", command_devices},
+                    {"topo", command_topo},       {"place", command_place},
                     {"--as-rank", command_rank}};
     if (count == 0) {
         fputs(HELP, stderr);
@@ -62,7 +63,7 @@ static int dispatch(struct arena *arena, int count, char **words)
     for (int i = 0; i < COUNT(COMMANDS); i++)
         if (same_text(words[0], COMMANDS[i].name))
             return COMMANDS[i].run(arena, count - 1, words + 1);
-    say("'%s' is not a command; use run, cc, explain or devices", words[0]);
+    say("'%s' is not a command; use run, cc, explain, devices, topo or place", words[0]);
     return EXIT_MISUSE;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/runtime.h"
 #include "runtime/signals.h"
 #include "schedule/cores.h"
+#include "topology/job.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -22,12 +23,11 @@ struct greeting {
 };
 
 static const struct launcher {
-    const char *size, *rank, *local_size, *local_rank;
+    const char *size, *rank;
 } LAUNCHERS[] = {
-    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
-     "OMPI_COMM_WORLD_LOCAL_RANK"},
-    {"PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"},
-    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID"},
+    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+    {"PMI_SIZE", "PMI_RANK"},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},
 };
 
 static const struct yoke_transport *transport;
@@ -140,6 +140,7 @@ static void hide_launcher(void)
         }
     }
     unsetenv("SLURM_STEP_NUM_TASKS");
+    job_hide();
 }
 
 static void warn_if_bound(const struct greeting *all, int size)
@@ -197,11 +198,11 @@ static void meet(int size)
 }
 
 /* Ranks that stay apart still divide their host's GPUs, and each writes its own report. */
-static void stay_apart(const struct launcher *launcher)
+static void stay_apart(void)
 {
-    int neighbours = number_in(launcher->local_size), turn = number_in(launcher->local_rank);
-    if (turn < neighbours && !getenv("CUDA_VISIBLE_DEVICES"))
-        gpus_set_turn(turn, neighbours);
+    struct job job;
+    if (job_read(&job) && job.local_rank < job.local_size && !getenv("CUDA_VISIBLE_DEVICES"))
+        gpus_set_turn(job.local_rank, job.local_size);
     char *report = runtime.settings.report;
     if (*report && launcher_rank())
         snprintf(report + strlen(report), sizeof runtime.settings.report - strlen(report), ".%d",
@@ -214,7 +215,7 @@ void cluster_join(void)
     const struct launcher *launcher = find_launcher();
     int size = number_in(launcher->size);
     if (size < 2 || !runtime.settings.cluster || PMPI_Init || dlsym(RTLD_DEFAULT, "MPI_Init")) {
-        stay_apart(launcher);
+        stay_apart();
         return;
     }
     struct yoke_status status;

@@ -5,7 +5,7 @@
 #include "runtime/inventory.h"
 #include "runtime/worker.h"
 
-/* Ranks that see the same GPUs take them in turn. Call it before any GPU is asked for. */
+/* Ranks that see the same GPUs each take a stretch of them. Call it before any GPU is asked for. */
 void gpus_set_turn(int turn, int ranks);
 
 /* Looks now, and waits. */

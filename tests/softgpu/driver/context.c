@@ -112,6 +112,15 @@ EXPORT CUresult cuCtxGetCurrent(CUcontext *pctx)
     return leave(CUDA_SUCCESS);
 }
 
+EXPORT CUresult cuCtxGetDevice(CUdevice *device)
+{
+    ENTER(NEEDS_CONTEXT);
+    if (!device)
+        return leave(CUDA_ERROR_INVALID_VALUE);
+    *device = context_current()->device;
+    return leave(CUDA_SUCCESS);
+}
+
 EXPORT CUresult cuCtxSynchronize(void)
 {
     ENTER(NEEDS_CONTEXT);

@@ -94,6 +94,16 @@ EXPORT CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
     return leave(CUDA_SUCCESS);
 }
 
+/* It knows one attribute, and only of device memory. */
+EXPORT CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
+{
+    ENTER(NEEDS_INIT);
+    if (!data || attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE || !region_at(ptr))
+        return leave(CUDA_ERROR_INVALID_VALUE);
+    *(unsigned *)data = CU_MEMORYTYPE_DEVICE;
+    return leave(CUDA_SUCCESS);
+}
+
 static struct region *allocation_at(CUdeviceptr address)
 {
     struct region *region = region_at(address);
