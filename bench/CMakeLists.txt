@@ -6,3 +6,10 @@ if(TARGET yoke-cuda)
   add_library(by_hand OBJECT cuda/host.c)
   target_include_directories(by_hand SYSTEM PRIVATE ${CUDA_INCLUDE})
 endif()
+
+# `./dev bench place` builds this with mpicc. Here it only meets the warnings and lint.
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_library(call_cost OBJECT place/call_cost.c)
+  target_link_libraries(call_cost MPI::MPI_C)
+endif()

@@ -88,12 +88,18 @@ compare_ranks() {
 wanted() { [ -z "$NAMES" ] || [[ " $NAMES " == *" $1 "* ]]; }
 
 NAMES=$*
-KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks"
+KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks place"
 for name; do
     [[ " $KNOWN " == *" $name "* ]] && continue
     echo "bench: there is no '$name'; use $KNOWN" >&2
     exit 2
 done
+
+if wanted place; then
+    BUILD=$BUILD ROUNDS=$ROUNDS "$BENCH/place/place.sh"
+    [ "$NAMES" != place ] || exit 0
+    echo
+fi
 
 yoke devices | sed -n 's/^cpu *//p'
 echo "gcc $(gcc -dumpfullversion), clang $(clang-19 -dumpversion), ${FLAGS[*]}, ${OMP_NUM_THREADS:-$(nproc)} threads"

@@ -62,3 +62,10 @@ add_shell_test(system.settings.opencl "opencl;asan" system/settings.sh opencl_)
 add_shell_test(system.settings.ranks "ranks;asan;tsan" system/settings.sh ranks_)
 add_shell_test(system.pack cuda system/pack.sh)
 set_tests_properties(system.pack PROPERTIES COST 1000) # the longest goes first
+
+if(EXPAT_INCLUDE AND LIBCSV_INCLUDE AND HWLOC_INCLUDE)
+  add_subdirectory(placement)
+  add_shell_test(placement.commands "placement;asan" placement/commands.sh)
+  add_shell_test(placement.record "placement;ranks" placement/record.sh)
+  add_shell_test(placement.real_files placement placement/real_files.sh)
+endif()

@@ -85,7 +85,8 @@ bool sheet_read(const struct text *text, int most, struct sheet *sheet, struct y
     for (int number = 1; rest; number++) {
         char *line = strsep(&rest, "\n");
         struct cut cut = {text->arena, {.line = number}, 0, widest, sheet->separator == ' '};
-        if (line[strspn(line, " \t")] != '#')
+        bool is_rule = strstr(line, "--") && !line[strspn(line, "-=+:| \t")];
+        if (line[strspn(line, " \t")] != '#' && !is_rule)
             cut_line(line, sheet->separator, &cut);
         if (cut.used > widest || sheet->rows.count > widest)
             return status_fail(

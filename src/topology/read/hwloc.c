@@ -96,7 +96,7 @@ static int end_named(const struct document *document, pci_gpu_list gpus, const c
         if (!xml_has(element, "gp_index", number))
             continue;
         int gpu = pci_gpu_around(gpus, element);
-        return gpu < 0 && starts_with(xml_attribute(element, "pci_type"), "0680") ? SWITCH : gpu;
+        return gpu < 0 && xml_has(element, "type", "PCIDev") ? SWITCH : gpu;
     }
     return OTHER;
 }

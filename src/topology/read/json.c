@@ -9,15 +9,15 @@ json_t *json_of_format(const struct text *text, int format, struct yoke_status *
 {
     json_error_t error;
     json_t *root = json_loads(text->all, 0, &error);
-    json_int_t found = json_integer_value(json_object_get(root, "format"));
+    double found = json_number_value(json_object_get(root, "format"));
     if (found == format)
         return root;
     if (!root)
         status_fail(status, "the JSON breaks at line %d: %s", error.line, error.text);
-    else if (!found)
-        status_fail(status, "it is JSON, but not yoke's: it has no \"format\"");
+    else if (found == 0)
+        status_fail(status, "it is JSON, but not yoke's: it has no number for \"format\"");
     else
-        status_fail(status, "it has format %lld, but this yoke reads format %d", found, format);
+        status_fail(status, "it has format %g, but this yoke reads format %d", found, format);
     json_decref(root);
     return NULL;
 }

@@ -14,6 +14,12 @@ struct frame {
     int count, indent;        /* of rows, and of cells before each one's numbers */
 };
 
+static const char *cell_at(const struct frame *frame, int row, int column)
+{
+    word_list cells = frame->rows[row].cells;
+    return frame->indent + column < cells.count ? cells.items[frame->indent + column] : "";
+}
+
 static bool is_placeholder(const char *cell)
 {
     return !*cell || is_one_of(cell, "- X x N/A n/a NA nan NaN");
@@ -33,7 +39,7 @@ static bool is_mostly_numbers(const struct row *row)
         marks += *cell && is_placeholder(cell);
         words += !looks_numeric(cell) && !is_placeholder(cell);
     }
-    return numbers && numbers + marks > words && !is_total(row->cells.items[0]);
+    return numbers && numbers + marks > words - (numbers > 1) && !is_total(row->cells.items[0]);
 }
 
 /* The number in a name such as 3, GPU3 or "rank 3", or -1. */
@@ -70,8 +76,8 @@ static char **row_names(const struct frame *frame)
 static int empty_columns(const struct frame *frame)
 {
     for (int column = 0;; column++)
-        for (int i = 0; i < frame->count; i++)
-            if (*frame->rows[i].cells.items[column])
+        for (int row = 0; row < frame->count; row++)
+            if (*cell_at(frame, row, column))
                 return column;
 }
 
@@ -100,6 +106,50 @@ static bool starts_with_header(const struct frame *frame)
            (corner == empty || (!looks_numeric(first.items[empty]) && has_row_names(rest)));
 }
 
+/* Drops columns that have no numbers, such as notes and gaps. The first that has words holds the
+ * rows' names, and goes to the front. */
+static void tidy_columns(struct frame *frame, struct row *above)
+{
+    LIST(int) kept = {0};
+    int width = 0, names = -1;
+    for (int row = 0; row < frame->count; row++)
+        width = MAX(width, frame->rows[row].cells.count);
+    for (int column = 0; column < width; column++) {
+        bool has_numbers = false, has_words = false;
+        for (int row = 0; row < frame->count; row++) {
+            has_numbers |= looks_numeric(cell_at(frame, row, column));
+            has_words |= !is_placeholder(cell_at(frame, row, column));
+        }
+        if (has_numbers)
+            PUSH(frame->arena, kept, column);
+        else if (has_words && names < 0)
+            names = column;
+    }
+    if (kept.count != frame->count)
+        return;
+    for (struct row *row = above && above->cells.count >= width ? above : frame->rows;
+         row < frame->rows + frame->count; row++) {
+        word_list cells = {0};
+        for (int i = names < 0 ? 0 : -1; i < kept.count; i++) {
+            int column = i < 0 ? names : kept.items[i];
+            if (column < row->cells.count || i < 0)
+                PUSH(frame->arena, cells,
+                     column < row->cells.count ? row->cells.items[column] : "");
+        }
+        if (cells.count)
+            row->cells = cells;
+    }
+}
+
+/* A first row with a bad cell must not pass for a title. */
+static bool is_damaged_row(const struct row *row)
+{
+    int numbers = 0;
+    for (int i = 0; i < row->cells.count; i++)
+        numbers += looks_numeric(row->cells.items[i]);
+    return numbers && row->cells.count > 2 && row->cells.count == row[1].cells.count;
+}
+
 static bool find_frame(const struct sheet *sheet, struct frame *frame)
 {
     struct row *first = sheet->rows.items, *end = first + sheet->rows.count;
@@ -109,6 +159,8 @@ static bool find_frame(const struct sheet *sheet, struct frame *frame)
         end--;
     if (first == end)
         return false;
+    if (first > sheet->rows.items && is_damaged_row(first - 1))
+        first--;
     /* A lone number above is the size, or a date. */
     if (end - first > 2 && first->cells.count == 1 && first[1].cells.count > 1)
         first++;
@@ -117,15 +169,10 @@ static bool find_frame(const struct sheet *sheet, struct frame *frame)
     if (starts_with_header(frame))
         frame->rows++, frame->count--;
     frame->header = frame->rows > sheet->rows.items ? frame->rows - 1 : NULL;
+    tidy_columns(frame, frame->header ? frame->rows - 1 : NULL);
     frame->indent = empty_columns(frame);
     frame->indent += has_row_names(*frame);
     return true;
-}
-
-static const char *cell_at(const struct frame *frame, int row, int column)
-{
-    word_list cells = frame->rows[row].cells;
-    return frame->indent + column < cells.count ? cells.items[frame->indent + column] : "";
 }
 
 static int width_of(const struct frame *frame, int row)

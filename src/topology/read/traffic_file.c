@@ -69,7 +69,7 @@ static bool read_recording(struct arena *arena, const json_t *root, struct traff
         if (!read_flow(json_array_get(flows, i), traffic->ranks, &flow))
             return status_fail(status,
                                "row %zu of \"flows\" should be [from, to, kind, memory, bytes, "
-                               "messages], with ranks below %d",
+                               "messages], with ranks below %d and memory \"host\" or \"gpu\"",
                                i, traffic->ranks);
         PUSH(arena, traffic->flows, flow);
     }
