@@ -83,6 +83,12 @@ qaplib() {
     done < <(tail -n +2 "$DATA/qaplib/optima.tsv")
 }
 
+# excess SERIES: how much longer it took than the plain run of the same round, with the standard error.
+excess() {
+    paste plain.times "$1.times" | awk '{ x = 100 * log($3 / $1); sum += x; squares += x * x }
+        END { printf "%+.1f%% +- %.1f", sum / NR, sqrt((squares - sum * sum / NR) / NR / (NR > 1 ? NR - 1 : 1)) }'
+}
+
 recorder() {
     local round lammps=(lmp -in "$HERE/melt.in" -log none) launch=(mpirun --oversubscribe -n 8)
     local record=(yoke place --record traffic.json --)
@@ -94,12 +100,19 @@ recorder() {
     awk '{ bytes += $3; messages += $4 } END {
         printf "\nLAMMPS: %d bytes in %d messages, the same for each of %d pairs as by monitoring.\n", bytes, messages, NR }' recorded
 
-    for ((round = 0; round < 3 * ${ROUNDS:-5}; round++)); do
-        "$BUILD/bench/stopwatch" one "${launch[@]}" "${lammps[@]}" >/dev/null && cat one >>plain.times
-        "$BUILD/bench/stopwatch" one "${record[@]}" "${launch[@]}" "${lammps[@]}" >/dev/null 2>&1 && cat one >>recorded.times
-        "$BUILD/bench/stopwatch" one "${launch[@]}" "${lammps[@]}" >/dev/null && cat one >>control.times
+    # The three take turns to go first.
+    local series=(plain recorded control) turn
+    for ((round = 0; round < 5 * ${ROUNDS:-5}; round++)); do
+        for turn in 0 1 2; do
+            local name=${series[(round + turn) % 3]} prefix=()
+            [ "$name" != recorded ] || prefix=("${record[@]}")
+            "$BUILD/bench/stopwatch" one "${prefix[@]}" "${launch[@]}" "${lammps[@]}" >/dev/null 2>&1
+            cat one >>"$name.times"
+        done
     done
-    echo "The whole command takes $(shown plain) s, $(shown recorded) s when recorded, and $(shown control) s as a control."
+    echo "The whole command takes $(shown plain) s; recorded, $(excess recorded); a control, $(excess control)."
+    "$BUILD/bench/stopwatch" one "${record[@]}" mpirun --version >/dev/null 2>&1 || true
+    echo "Starting and ending a recording takes $(cut -d' ' -f1 one) s."
     mpicc -O2 "$HERE/call_cost.c" -o call_cost
     echo "A message takes $(mpirun -n 1 ./call_cost) ns, and $("${record[@]}" mpirun -n 1 ./call_cost 2>/dev/null) ns when recorded."
 }

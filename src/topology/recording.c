@@ -51,33 +51,52 @@ static bool preload(struct arena *arena, const char *recorder, const char *folde
     return true;
 }
 
-/* Open MPI's launcher, unlike the others, passes to other hosts only the variables that it is told
- * to. */
-static bool is_open_mpi(struct arena *arena, const char *program, const char *folder)
+enum launcher { LAUNCHER_OTHER, LAUNCHER_OPEN_MPI, LAUNCHER_MPICH };
+
+static enum launcher identify(struct arena *arena, const char *program, const char *folder)
 {
     const char *name = basename(arena_format(arena, "%s", program));
     if (!starts_with(name, "mpirun") && !starts_with(name, "mpiexec") &&
         !same_text(name, "orterun"))
-        return false;
+        return LAUNCHER_OTHER;
     const char *answer = arena_format(arena, "%s/.version", folder);
     struct command command = {.arena = arena, .output = answer, .errors = answer};
     command_add(&command, "env", program, "--version", NULL);
     command_run(&command);
     char *version = file_read(answer, NULL);
-    bool found = version && strstr(version, "open-mpi.org");
+    enum launcher launcher = version && strstr(version, "open-mpi.org") ? LAUNCHER_OPEN_MPI
+                             : version && strstr(version, "HYDRA")      ? LAUNCHER_MPICH
+                                                                        : LAUNCHER_OTHER;
     free(version);
-    return found;
+    return launcher;
 }
 
+/* Null, having said so, if there is none. */
+static const char *find_recorder(struct arena *arena, enum launcher launcher)
+{
+    const char *stem =
+        arena_format(arena, "%s/lib/yoke/libyoke-recorder", installation_root(arena));
+    const char *usual = arena_format(arena, "%s.so", stem),
+               *mpich = arena_format(arena, "%s-mpich.so", stem);
+    if (launcher == LAUNCHER_MPICH && access(mpich, R_OK) == 0)
+        return mpich;
+    if (access(usual, R_OK) == 0)
+        return usual;
+    say("there is no recorder at '%s'; building it needs MPI", usual);
+    return NULL;
+}
+
+/* Open MPI's launcher, unlike the others, passes to other hosts only the variables that it is told
+ * to. */
 static struct command launch_command(struct arena *arena, const char *const *words, int count,
-                                     const char *folder)
+                                     enum launcher launcher)
 {
     /* Open MPI refuses -x beside its own list. */
     const char *list = getenv("OMPI_MCA_mca_base_env_list");
     if (list)
         setenv("OMPI_MCA_mca_base_env_list",
                arena_format(arena, "%s;%s;%s", list, PRELOAD, PARTS_FOLDER), 1);
-    bool forwards = !list && is_open_mpi(arena, words[0], folder);
+    bool forwards = !list && launcher == LAUNCHER_OPEN_MPI;
     struct command command = {.arena = arena};
     for (int i = 0; i < count; i++)
         forwards &= !same_text(words[i], "mca_base_env_list");
@@ -130,19 +149,15 @@ static bool save(struct arena *arena, const char *folder, const char *path)
 
 int record_traffic(struct arena *arena, const char *path, const char *const *words, int count)
 {
-    const char *recorder =
-        arena_format(arena, "%s/lib/yoke/libyoke-recorder.so", installation_root(arena));
-    if (access(recorder, R_OK) != 0) {
-        say("there is no recorder at '%s'; building it needs MPI", recorder);
-        return EXIT_FAILURE;
-    }
     const char *folder = make_folder(arena, path);
     if (!folder) {
         say("cannot write '%s': %s", path, strerror(errno));
         return EXIT_FAILURE;
     }
-    struct command command = launch_command(arena, words, count, folder);
-    int status = preload(arena, recorder, folder) ? run_to_end(&command) : EXIT_FAILURE;
+    enum launcher launcher = identify(arena, words[0], folder);
+    const char *recorder = find_recorder(arena, launcher);
+    struct command command = launch_command(arena, words, count, launcher);
+    int status = recorder && preload(arena, recorder, folder) ? run_to_end(&command) : EXIT_FAILURE;
     bool saved = child > 0 && save(arena, folder, path);
     folder_remove(folder);
     return status || saved ? status : EXIT_FAILURE;

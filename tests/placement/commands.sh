@@ -17,7 +17,8 @@ test_help_and_misuse() {
     refuses 2 "needs a command" place --record x
     refuses 2 "the launcher goes first" place --traffic x -- true
     refuses 1 "cannot read 'absent': No such file" topo absent
-    refuses 1 "it has no topology" topo "$FIXTURES/monitoring.prof"
+    refuses 1 "it has no topology" topo "$TESTS/../.gitignore"
+    refuses 1 "it is traffic" topo "$FIXTURES/monitoring.prof"
     refuses 1 "nvidia-smi has 4" topo "$FIXTURES/smi.txt" "$FIXTURES/p2p.txt"
 }
 

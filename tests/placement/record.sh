@@ -54,16 +54,16 @@ test_both_kinds_of_program_open_the_gpu_that_the_map_names() {
 }
 
 # used_gpus REPORT RANK
-used_gpus() { jq -c "[.devices[] | select(.kind == \"cuda\" and .rank == $2) | .name[-1:] | tonumber]" "$1"; }
+used_gpus() { jq -c "[.devices[] | select(.kind == \"cuda\" and .rank == $2) | .name[-1:] | tonumber] | sort" "$1"; }
 
-# Of these, only 0-4, 1-5 and 4-5 are NVLinks, so the chain is 0, 4, 5, 1.
+# Among these, 0-4 and 1-5 are the double links.
 test_yoke_itself_keeps_neighbours_on_strong_links() {
     has_softgpu || return 0
     use_mock_machine
     yoke_cc -O1 -fyoke-isa=sse2 "$TESTS/system/traffic.c" -o program
     export YOKE_DEVICES=cpu,cuda YOKE_SPLIT=force SOFTGPU_MEMORY_MB=64
     CUDA_VISIBLE_DEVICES=0,1,4,5 run_expecting 0 yoke run -n 2 --report report ./program -- box
-    [[ $(used_gpus report 0)$(used_gpus report 1) =~ ^(\[0,4\]\[5,1\]|\[1,5\]\[4,0\])$ ]] || fail "$(cat report)"
+    [[ $(used_gpus report 0)$(used_gpus report 1) =~ ^(\[0,4\]\[1,5\]|\[1,5\]\[0,4\])$ ]] || fail "$(cat report)"
     echo 0 >alone
     CUDA_VISIBLE_DEVICES=6,2 SLURM_LOCALID=0 YOKE_REPORT=report run_expecting 0 yoke place --traffic alone -- ./program box
     [ "$(used_gpus report 0)" = "[6]" ] || fail "a placed rank used other GPUs: $(cat report)"

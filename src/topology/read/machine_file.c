@@ -34,6 +34,8 @@ static bool read_any(const struct text *text, enum metric plain, struct machine 
     struct document document;
     if (is_json(text))
         return read_saved(text, machine, status);
+    if (is_monitoring(text))
+        return status_fail(status, "it is traffic, which goes to 'yoke place --traffic'");
     if (hwloc || nccl)
         return xml_read(text, hwloc ? hwloc : nccl, &document, status) &&
                (hwloc ? read_hwloc : read_nccl)(&document, machine, status);
