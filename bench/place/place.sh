@@ -117,6 +117,7 @@ recorder() {
     echo "A message takes $(mpirun -n 1 ./call_cost) ns, and $("${record[@]}" mpirun -n 1 ./call_cost 2>/dev/null) ns when recorded."
 }
 
-for part in ${*:-gains qaplib recorder}; do
+(($#)) || set -- gains qaplib recorder
+for part; do
     if [[ $part == recorder || -d $DATA ]]; then $part; else echo "skipped $part: there is no ../shared/data"; fi
 done
