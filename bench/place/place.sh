@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# place.sh [gains] [qaplib] [recorder]: the figures of docs/placement.md. `./dev bench place` runs it.
+# place.sh [gains] [qaplib] [recorder] [costs]: the figures of docs/placement.md. `./dev bench place` runs it.
 set -euo pipefail
 HERE=$(cd "$(dirname "$0")" && pwd)
 BUILD=${BUILD:-$HERE/../../build}
@@ -111,13 +111,25 @@ recorder() {
         done
     done
     echo "The whole command takes $(shown plain) s; recorded, $(excess recorded); a control, $(excess control)."
-    "$BUILD/bench/stopwatch" one "${record[@]}" mpirun --version >/dev/null 2>&1 || true
-    echo "Starting and ending a recording takes $(cut -d' ' -f1 one) s."
-    mpicc -O2 "$HERE/call_cost.c" -o call_cost
-    echo "A message takes $(mpirun -n 1 ./call_cost) ns, and $("${record[@]}" mpirun -n 1 ./call_cost 2>/dev/null) ns when recorded."
 }
 
-(($#)) || set -- gains qaplib recorder
+# The recorder's own costs, each at its best, which other load disturbs least.
+costs() {
+    local round record=(yoke place --record traffic.json --)
+    mpicc -O2 "$HERE/call_cost.c" -o call_cost
+    for ((round = 0; round < ${ROUNDS:-5}; round++)); do
+        mpirun -n 1 ./call_cost >>call.times
+        "${record[@]}" mpirun -n 1 ./call_cost 2>/dev/null >>recorded-call.times
+        "$BUILD/bench/stopwatch" one mpirun --version >/dev/null && cat one >>start.times
+        "$BUILD/bench/stopwatch" one "${record[@]}" mpirun --version >/dev/null 2>&1 || cat one >>recorded-start.times
+    done
+    echo "A message takes $(least call) ns, and $(least recorded-call) ns when recorded."
+    echo "A launcher that starts nothing takes $(least start) s, and $(least recorded-start) s when recorded."
+}
+
+least() { cut -d' ' -f1 "$1.times" | sort -g | sed -n 1p; }
+
+(($#)) || set -- gains qaplib recorder costs
 for part; do
-    if [[ $part == recorder || -d $DATA ]]; then $part; else echo "skipped $part: there is no ../shared/data"; fi
+    if [[ $part == recorder || $part == costs || -d $DATA ]]; then $part; else echo "skipped $part: there is no ../shared/data"; fi
 done

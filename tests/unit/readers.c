@@ -149,8 +149,7 @@ TEST(a_matrix_reads_the_same_however_it_was_saved)
 {
     static const char *const SAME[] = {
         "0,1200\n3.5,0",
-        "\xef\xbb\xbf"
-        "0,1200\r\n\r\n3.5,0\r\n",
+        "\357\273\2770,1200\r\n\r\n3.5,0\r\n",
         "Bytes sent, run 7\n\n,a,b\na,0,1200\n,,\nb,3.5,0\nMeasured on Monday\n",
         "sep=;\n0;1.200\n3,5;0\n",
         "\"0\",\"1,200\"\n\"3.5\",\"0\"\n",

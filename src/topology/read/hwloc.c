@@ -50,14 +50,6 @@ static void read_info(const struct element *info, pci_gpu_list gpus, struct mach
     }
 }
 
-/* The package, or the group of cores, from which a device hangs. */
-static const struct element *home_of(const struct element *device)
-{
-    while (device && !*xml_attribute(device, "cpuset"))
-        device = device->parent;
-    return device;
-}
-
 /* A PCIe switch shows as two bridges, one over the other. */
 static enum route route_between(const struct element *a, const struct element *b)
 {
@@ -66,8 +58,8 @@ static enum route route_between(const struct element *a, const struct element *b
         return MAX(a->depth, b->depth) - common->depth <= 2 ? ROUTE_PIX : ROUTE_PXB;
     if (xml_has(common, "type", "Bridge"))
         return ROUTE_PHB;
-    return xml_has(home_of(a), "nodeset", xml_attribute(home_of(b), "nodeset")) ? ROUTE_NODE
-                                                                                : ROUTE_SYS;
+    return same_text(xml_inherited(a, "nodeset"), xml_inherited(b, "nodeset")) ? ROUTE_NODE
+                                                                               : ROUTE_SYS;
 }
 
 /* The words of those children of element `first` that have this name. */
@@ -142,8 +134,7 @@ bool read_hwloc(const struct document *document, struct machine *machine,
     if (!pci_declare(&gpus, "hwloc", machine, status))
         return false;
     for (int a = 0; a < gpus.count; a++) {
-        cpus_from_mask(xml_attribute(home_of(gpus.items[a].element), "cpuset"),
-                       &machine->cards[a].cores);
+        cpus_from_mask(xml_inherited(gpus.items[a].element, "cpuset"), &machine->cards[a].cores);
         for (int b = 0; b < gpus.count; b++)
             if (a != b)
                 machine->channels[a][b].link.route =

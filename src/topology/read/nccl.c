@@ -61,10 +61,7 @@ bool read_nccl(const struct document *document, struct machine *machine, struct 
     if (!pci_declare(&gpus, "NCCL's XML", machine, status))
         return false;
     for (int a = 0; a < gpus.count; a++) {
-        const struct element *cpu = gpus.items[a].element;
-        while (cpu && !same_text(cpu->name, "cpu"))
-            cpu = cpu->parent;
-        cpus_from_mask(xml_attribute(cpu, "affinity"), &machine->cards[a].cores);
+        cpus_from_mask(xml_inherited(gpus.items[a].element, "affinity"), &machine->cards[a].cores);
         for (int b = 0; b < gpus.count; b++)
             if (a != b)
                 machine->channels[a][b].link.route =

@@ -91,7 +91,8 @@ bool text_from_bytes(struct arena *arena, const char *bytes, size_t count, struc
 bool text_load(struct arena *arena, const char *path, struct text *text, struct yoke_status *status)
 {
     const size_t most = (size_t)MOST_MEGABYTES << 20;
-    FILE *file = same_text(path, "-") ? stdin : fopen(path, "rbe");
+    bool is_named = !same_text(path, "-");
+    FILE *file = is_named ? fopen(path, "rbe") : stdin;
     char *bytes = file ? malloc(most + 1) : NULL; /* only the pages that are filled cost anything */
     size_t count = bytes ? fread(bytes, 1, most + 1, file) : 0;
     bool ok = false;
@@ -102,7 +103,7 @@ bool text_load(struct arena *arena, const char *path, struct text *text, struct 
     else
         ok = text_from_bytes(arena, bytes, count, text, status);
     free(bytes);
-    if (file && file != stdin)
+    if (file && is_named)
         fclose(file);
     return ok;
 }

@@ -4,10 +4,17 @@
 
 const char *xml_attribute(const struct element *element, const char *name)
 {
-    for (int i = 0; element && i < element->attributes.count; i += 2)
+    for (int i = 0; i < element->attributes.count; i += 2)
         if (same_text(element->attributes.items[i], name))
             return element->attributes.items[i + 1];
     return "";
+}
+
+const char *xml_inherited(const struct element *element, const char *name)
+{
+    while (element->parent && !*xml_attribute(element, name))
+        element = element->parent;
+    return xml_attribute(element, name);
 }
 
 bool xml_has(const struct element *element, const char *name, const char *value)

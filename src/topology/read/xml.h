@@ -22,8 +22,9 @@ struct document {
 bool xml_read(const struct text *text, const char *start, struct document *document,
               struct yoke_status *status);
 
-/* Empty if it is absent, or if `element` is null. */
+/* Empty if it is absent. */
 const char *xml_attribute(const struct element *element, const char *name);
+const char *xml_inherited(const struct element *element, const char *name); /* or an ancestor's */
 bool xml_has(const struct element *element, const char *name, const char *value);
 
 const struct element *xml_common_ancestor(const struct element *a, const struct element *b);

@@ -75,10 +75,10 @@ void find_device(int *device, int *devices); /* the CUDA device in use or -1, an
         bool is_outermost = call_depth++ == 0;                                                     \
         __typeof__(&MPI_##name) function = (__typeof__(&MPI_##name))real;                          \
         if (is_outermost)                                                                          \
-            before;                                                                                \
+            (before);                                                                              \
         int result = function arguments;                                                           \
         if (is_outermost && result == MPI_SUCCESS)                                                 \
-            after;                                                                                 \
+            (after);                                                                               \
         call_depth--;                                                                              \
         return result;                                                                             \
     }                                                                                              \
