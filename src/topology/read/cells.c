@@ -43,6 +43,13 @@ static char find_separator(const struct text *text)
     return ' ';
 }
 
+/* A spreadsheet's errors, such as #DIV/0!, are cells. */
+static bool is_comment(const char *line)
+{
+    line += strspn(line, " \t");
+    return *line == '#' && line[strcspn(line, "!,; \t")] != '!' && !starts_with(line, "#N/A");
+}
+
 struct cut {
     struct arena *arena;
     struct row row;
@@ -86,7 +93,7 @@ bool sheet_read(const struct text *text, int most, struct sheet *sheet, struct y
         char *line = strsep(&rest, "\n");
         struct cut cut = {text->arena, {.line = number}, 0, widest, sheet->separator == ' '};
         bool is_rule = strstr(line, "--") && !line[strspn(line, "-=+:| \t")];
-        if (line[strspn(line, " \t")] != '#' && !is_rule)
+        if (!is_comment(line) && !is_rule)
             cut_line(line, sheet->separator, &cut);
         if (cut.used > widest || sheet->rows.count > widest)
             return status_fail(
