@@ -12,7 +12,7 @@ endfunction()
 sources_in(RUNTIME runtime memory schedule backends/cpu)
 list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
 add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
-            base/library.c base/settings.c base/status.c)
+            base/library.c base/selection.c base/settings.c base/status.c)
 
 # One object with its inner names made local, so that none can meet one of a program's own.
 set(JOINED ${CMAKE_CURRENT_BINARY_DIR}/runtime.o)

@@ -38,6 +38,13 @@ on_cpu() {
     same_result YOKE_DEVICES=cpu OMP_NUM_THREADS=5 ./program
 }
 
+# The program then prints what the loops gave as written, and yoke compares its own results.
+checks_itself() {
+    run_expecting 0 env YOKE_CHECK=1 YOKE_SUMMARY=0 "$@"
+    diff expected out >&2 || fail "YOKE_CHECK changed the result"
+    expect_in err "yoke: check passed"
+}
+
 on_opencl() {
     shared_by 2 YOKE_DEVICES=cpu,opencl:0 ./program
 }

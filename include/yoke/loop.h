@@ -35,7 +35,9 @@ enum {
     YOKE_LOOP_UNEVEN = 2,    /* iterations differ in cost */
     YOKE_LOOP_DYNAMIC = 4,   /* the program asked for a dynamic or guided schedule */
     YOKE_LOOP_FLOAT_SUM = 8, /* the order of a reduction shows in its last bits */
-    YOKE_LOOP_FAST_MATH = 16
+    YOKE_LOOP_FAST_MATH = 16,
+    YOKE_LOOP_INEXACT = 32,    /* more than its reductions may differ from cc's in the last bits */
+    YOKE_LOOP_EITHER_ZERO = 64 /* it takes the least or the greatest of reals */
 };
 
 /* Runs a block of iterations, and folds their reductions into `sums`. */
@@ -56,6 +58,12 @@ struct yoke_team {
     int (*in_parallel)(void);
 };
 
+/* A reduction's variable. `real_bytes` is 0 for an integer. */
+struct yoke_sum {
+    const char *name;
+    int real_bytes;
+};
+
 struct yoke_loop {
     unsigned long hash; /* names the loop on every rank */
     const char *file;
@@ -69,6 +77,7 @@ struct yoke_loop {
     /* Each defines `yoke_kernel`; backend.h gives its parameters. Null at the vector level. */
     const char *sources[YOKE_LANGUAGE_COUNT];
 
+    const struct yoke_sum *sums;
     void (*clear_sums)(union yoke_value *sums);
     void (*merge_sums)(union yoke_value *sums, const union yoke_value *more);
 

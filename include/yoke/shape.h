@@ -80,6 +80,7 @@ struct yoke_access {
     unsigned short offset;   /* a term, in bytes */
     /* If not 0, kernels keep the element in a register through the loop at this depth. */
     unsigned short held_from;
+    unsigned short is_real; /* float or double */
 };
 
 enum {
@@ -92,6 +93,7 @@ struct yoke_array {
     const char *name;
     short extent; /* the argument that holds its size in bytes, or -1 if unknown */
     unsigned char flags;
+    int element_bytes; /* for messages */
 };
 
 struct yoke_shape {

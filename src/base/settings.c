@@ -104,6 +104,16 @@ static bool read_summary(struct settings *settings, char *value)
     return read_switch(&settings->summary, value);
 }
 
+static bool read_check(struct settings *settings, char *value)
+{
+    return read_switch(&settings->check, value);
+}
+
+static bool read_loops(struct settings *settings, char *value)
+{
+    return selection_read(&settings->loops, value);
+}
+
 /* Made absolute, because the program may change its folder before yoke uses the path. */
 static bool read_path(char path[PATH_MAX], const char *value)
 {
@@ -136,6 +146,10 @@ static const struct {
     {"YOKE_ISA", read_isa, "scalar, sse2, avx2, avx512 or neon"},
     {"YOKE_CLUSTER", read_cluster, "0 or 1"},
     {"YOKE_SUMMARY", read_summary, "0 or 1"},
+    {"YOKE_CHECK", read_check, "0 or 1"},
+    {"YOKE_LOOPS", read_loops,
+     "'none', or up to 64 places such as '-heat.c:41,-solve.c' (all but those) or 'heat.c:41' "
+     "(only that)"},
     {"YOKE_REPORT", read_report, "a shorter path"},
     {"YOKE_PLUGINS", read_plugins, "a shorter path"},
     {"YOKE_CC", NULL, NULL},
@@ -174,6 +188,7 @@ bool settings_read(struct settings *settings, char *const *environment, struct y
             return status_fail(status, "%s cannot be '%.*s'; use %s", TABLE[i].name,
                                MIN(length, LONGEST_QUOTE), value, TABLE[i].expected);
     }
+    settings->force_split |= settings->check;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef YOKE_BASE_SETTINGS_H
 #define YOKE_BASE_SETTINGS_H
 
+#include "base/selection.h"
 #include "base/status.h"
 
 #include <limits.h>
@@ -31,7 +32,8 @@ struct settings {
     bool force_split;
     uint64_t split_seed;
     enum yoke_isa isa_cap; /* YOKE_ISA_COUNT for none */
-    bool cluster, summary;
+    bool cluster, summary, check;
+    struct selection loops;
     char report[PATH_MAX], plugin_folder[PATH_MAX]; /* empty if unset */
 };
 

@@ -23,7 +23,8 @@ static const char HELP[] =
     "  -n RANKS         start this many MPI ranks; the default is one, with no MPI\n"
     "  --hostfile FILE  start one rank on each host in an Open MPI hostfile\n"
     "  --devices LIST   use only these, such as cpu,cuda or opencl:1 (YOKE_DEVICES)\n"
-    "  --report FILE    write each loop's time, shares and traffic as JSON (YOKE_REPORT)\n";
+    "  --report FILE    write each loop's time, shares and traffic as JSON (YOKE_REPORT)\n"
+    "  --check          also run each launch as written, and compare the results (YOKE_CHECK)\n";
 
 struct request {
     struct job job;
@@ -63,6 +64,8 @@ static bool parse(struct request *request, struct arena *arena, int count, char 
                                                 : NULL;
             if (!apply_option(request, name, value, status))
                 return false;
+        } else if (same_text(word, "--check")) {
+            setenv("YOKE_CHECK", "1", 1);
         } else if (word[0] == '-' && !request->files.count) {
             return status_fail(status, "run has no option '%.100s'; cc's flags go after the source",
                                word);

@@ -55,7 +55,7 @@ struct spans spans_of(const struct nest *nest)
     return spans;
 }
 
-static struct move move_of(const struct reach *reach, bool declared)
+struct move move_of(const struct reach *reach, bool declared)
 {
     const struct form *address = &reach->address;
     bool regular = address->known && !reach->clipped;

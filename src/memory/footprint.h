@@ -28,6 +28,9 @@ struct move {
     bool speculative; /* part of it may never be touched, and so may not be mapped */
 };
 
+/* Of one access alone, with no span. `declared` says that its array is known to be mapped. */
+struct move move_of(const struct reach *reach, bool declared);
+
 struct footprint {
     struct interval hulls[YOKE_MAX_ARRAYS]; /* by span; low > high where it is not touched */
     struct move *moves;

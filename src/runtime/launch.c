@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "memory/blocks.h"
+#include "runtime/check.h"
 #include "runtime/runtime.h"
 #include "runtime/share.h"
 
@@ -28,7 +29,9 @@ __attribute__((cold)) static void note_why(struct notes *notes, const struct yok
     const struct yoke_shape *shape = &call->loop->shape;
     char *why = notes->why_declined;
     size_t bytes = sizeof notes->why_declined;
-    if (call->unreadable)
+    if (notes->excluded)
+        snprintf(why, bytes, "YOKE_LOOPS leaves it out");
+    else if (call->unreadable)
         snprintf(why, bytes, "it may follow a pointer that is null or not valid");
     else if (!memo || memo->verdict == VERDICT_SAFE)
         snprintf(why, bytes,
@@ -54,11 +57,13 @@ static bool admit(struct launch *launch, const struct yoke_call *call, struct yo
         return false;
     const struct memo *memo = memo_for(&notes->memos, call);
     notes->launches += counted;
-    if (!memo || memo->verdict != VERDICT_SAFE || call->unreadable ||
+    if (!memo || memo->verdict != VERDICT_SAFE || call->unreadable || notes->excluded ||
         !cpu_has_default_arithmetic(loop->flags & YOKE_LOOP_FAST_MATH)) {
         notes->declined += counted;
         if (runtime.recording && !*notes->why_declined)
             note_why(notes, call, memo);
+        if (runtime.settings.check && counted && !notes->excluded)
+            check_declined(loop, notes->why_declined);
         return false;
     }
     *launch = (struct launch){
@@ -72,7 +77,7 @@ void launch_run(const struct launch *launch)
         run_at_home(launch, launch->iterations.range);
 }
 
-EXPORT int yoke_launch(const struct yoke_call *call, int threads)
+EXPORT int yoke_launch(struct yoke_call *call, int threads)
 {
     struct launch launch;
     long total = iterations_of(call);
@@ -81,10 +86,12 @@ EXPORT int yoke_launch(const struct yoke_call *call, int threads)
     launch.threads = threads > 0 ? threads : call->loop->team->default_threads();
     launch.threads = MIN(launch.threads, runtime.quota);
     double start_s = runtime.recording ? clock_seconds() : 0;
-    launch_run(&launch);
+    bool checks = runtime.settings.check;
+    if (!checks || (call->check = check_on_copy(&launch, false)))
+        launch_run(&launch);
     if (runtime.recording)
         launch.notes->seconds += clock_seconds() - start_s;
-    return 1;
+    return !checks;
 }
 
 /* Under a dynamic schedule one thread may take several chunks in a row, so they can be joined. */
@@ -109,7 +116,7 @@ EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *cal
                                    : MIN(parts->threads, parts->iterations);
 }
 
-EXPORT int yoke_run_part(struct yoke_parts *parts, const struct yoke_call *call, long part)
+EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long part)
 {
     long begin = part * parts->size;
     parts->left =
@@ -120,14 +127,16 @@ EXPORT int yoke_run_part(struct yoke_parts *parts, const struct yoke_call *call,
     if (!admit(&launch, call, parts->left, part == 0))
         return 0;
     double start_s = runtime.recording ? clock_seconds() : 0;
-    run_on_thread(&launch, parts->left, call->sums);
+    bool checks = runtime.settings.check;
+    if (!checks || (call->check = check_on_copy(&launch, true)))
+        run_on_thread(&launch, parts->left, launch.sums);
     if (runtime.recording) {
         double share_s = (clock_seconds() - start_s) / parts->threads;
         launch.notes->seconds += share_s;
         launch.notes->cpu.busy_s += share_s;
         launch.notes->cpu.iterations += parts->left.end - parts->left.begin;
     }
-    return 1;
+    return !checks;
 }
 
 EXPORT int yoke_next_block(struct yoke_parts *parts, const struct yoke_call *call,

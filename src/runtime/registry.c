@@ -119,6 +119,8 @@ static struct notes *open_page(const struct yoke_loop *loop)
     if (!*page && (*page = calloc(1, sizeof **page))) {
         (*page)->kernel = &loop->cpu[cpu_choose(loop, runtime.settings.isa_cap)];
         (*page)->unit_s = GUESSED_UNIT_S;
+        (*page)->excluded =
+            !selection_picks(&runtime.settings.loops, loop->file, loop->line, &(uint64_t){0});
     }
     return *page;
 }

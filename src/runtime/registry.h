@@ -14,9 +14,9 @@ struct tally {
 struct notes {
     struct memos memos;
     const struct yoke_cpu_kernel *kernel;
-    double unit_s; /* one thread's time for a unit of the nest's work */
-    bool measured;
-    double spent_s; /* about how long this loop has taken so far */
+    double unit_s;           /* one thread's time for a unit of the nest's work */
+    bool measured, excluded; /* by YOKE_LOOPS */
+    double spent_s;          /* about how long this loop has taken so far */
     unsigned long runs;
 
     long launches, declined;
@@ -31,6 +31,7 @@ struct entry {
     uint64_t hash;
     char *file;
     int line;
+    _Atomic unsigned told;   /* what YOKE_CHECK has said of it; see check.c */
     struct sharing *sharing; /* see share.h; null until it is first shared */
 };
 

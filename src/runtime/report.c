@@ -78,13 +78,15 @@ static json_t *report_object(const struct record *record, double wall_s)
                                                            "name", text(device->name)));
     }
     const struct entry *entry;
+    double outside_s = wall_s;
     for (int number = 1; (entry = registry_entry(number)); number++) {
         struct notes totals = registry_totals(number);
+        outside_s -= totals.seconds;
         if (totals.launches)
             json.json_array_append_new(loops, loop_object(record, entry, &totals));
     }
-    return json.json_pack("{si sf so so}", "format", REPORT_FORMAT, "wall_s", wall_s, "devices",
-                          devices, "loops", loops);
+    return json.json_pack("{si sf sf so so}", "format", REPORT_FORMAT, "wall_s", wall_s,
+                          "outside_s", MAX(outside_s, 0), "devices", devices, "loops", loops);
 }
 
 static bool write_report(const struct record *record, double wall_s, struct yoke_status *status)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/cores.h"
+#include "runtime/check.h"
 #include "runtime/cluster.h"
 #include "runtime/drivers.h"
 #include "runtime/ranks.h"
@@ -39,6 +40,16 @@ static bool any_gpu_worked(const struct record *record)
     return false;
 }
 
+/* Only at exit is every library known. */
+static void warn_of_unused_selection(void)
+{
+    uint64_t named = 0;
+    const struct entry *entry;
+    for (int number = 1; (entry = registry_entry(number)); number++)
+        selection_picks(&runtime.settings.loops, entry->file, entry->line, &named);
+    selection_warn_of_unused(&runtime.settings.loops, named);
+}
+
 /* It was registered first, so the program's own exit handlers have run. */
 static void finish(int status, void *unused)
 {
@@ -62,9 +73,11 @@ static void finish(int status, void *unused)
     if (lacks_gpu)
         say("YOKE_REQUIRE is 'gpu', but no GPU did any work; 'yoke devices' and 'yoke explain' may "
             "tell why");
+    bool differed = runtime.settings.check && !check_conclude();
+    warn_of_unused_selection();
     record_free(&record);
     cluster_leave();
-    if (status == 0 && (lacks_gpu || !reported))
+    if (status == 0 && (lacks_gpu || differed || !reported))
         exit(EXIT_FAILURE); /* glibc carries on with the remaining handlers */
 }
 
@@ -79,7 +92,8 @@ static void initialise_once(void)
     runtime.broken = !settings_read(settings, environ, &runtime.complaint);
     if (!*settings->plugin_folder && yoke_plugin_folder)
         snprintf(settings->plugin_folder, sizeof settings->plugin_folder, "%s", yoke_plugin_folder);
-    runtime.recording = *settings->report || settings->summary || settings->require_gpu;
+    runtime.recording =
+        *settings->report || settings->summary || settings->require_gpu || settings->check;
     runtime.random = settings->split_seed;
     runtime.quota = cores_quota();
     runtime.start_s = clock_seconds();

@@ -77,6 +77,7 @@ ranks)
     build_both "$source" -O2 -fyoke-isa=sse2
     on_ranks
     same_result yoke run -n 2 ./program
+    checks_itself yoke run -n 2 ./program
     ;;
 *) fail "no setup is called '$2'" ;;
 esac

@@ -47,6 +47,43 @@ test_report_has_the_fixed_fields() {
         (.shares | map({device, iterations})) == [{device: 0, iterations: 300000}])'
 }
 
+# as_written_under SELECTION COUNT
+as_written_under() {
+    YOKE_LOOPS=$1 YOKE_REPORT=report.json run_expecting 0 "$SCALE"
+    expect_text out $RESULT
+    expect_json report.json ".loops[0].as_written == $2"
+}
+
+test_loops_can_be_switched_off_by_place() {
+    local selection
+    for selection in none NONE -scale.c -scale.c:14 "-other.c:3, -system/scale.c:14 " other.c; do
+        as_written_under "$selection" 3
+    done
+    expect_json report.json '.loops[0].as_written_reason == "YOKE_LOOPS leaves it out" and .outside_s == .wall_s'
+    for selection in all scale.c:14 -ale.c -scale.c:15; do
+        as_written_under "$selection" 0
+    done
+    expect_json report.json '.outside_s + .loops[0].seconds - .wall_s | fabs < 1e-4'
+    expect_in err "YOKE_LOOPS names 'scale.c:15', where no loop is lifted"
+    refused YOKE_LOOPS=off "YOKE_LOOPS cannot be 'off'"
+    refused YOKE_LOOPS=-scale.c:x "YOKE_LOOPS cannot be"
+}
+
+test_check_passes_a_sound_program() {
+    run_expecting 0 yoke run --check "$SCALE"
+    expect_text out $RESULT
+    expect_in err "yoke: check passed: 3 comparisons with the loops as written"
+}
+
+test_check_names_the_element_that_a_race_changes() {
+    [ -z "$SANITIZE" ] || return 0
+    quietly yoke_cc -O2 -fyoke-isa=scalar "$TESTS/system/race.c" -o race
+    YOKE_CHECK=1 run_expecting 1 ./race
+    grep -qE "race.c:[0-9]+: error: 'copies' at index 7 is [0-9]+ as written, but [0-9]+ by yoke" err || fail "$(cat err)"
+    expect_in err "not checked, and run as written: one iteration may write in 'to' what another uses in 'from'"
+    expect_in err "check failed"
+}
+
 test_program_needs_nothing_of_yoke_to_run() {
     run_expecting 0 env -i YOKE_PLUGINS=/nowhere YOKE_SPLIT=force "$SCALE"
     expect_text out $RESULT

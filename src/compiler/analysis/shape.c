@@ -183,9 +183,10 @@ static void add_array_access(struct builder *builder, int scope, enum yoke_acces
     }
     if (!is_bounded(builder, offset) && !array->extent)
         builder->shape->unbounded = array;
-    add_access(builder, (struct yoke_access){(unsigned char)kind, (unsigned char)type_bytes(type),
-                                             (unsigned short)scope, (unsigned short)array->id,
-                                             term_of(builder, offset, true), 0});
+    add_access(builder,
+               (struct yoke_access){(unsigned char)kind, (unsigned char)type_bytes(type),
+                                    (unsigned short)scope, (unsigned short)array->id,
+                                    term_of(builder, offset, true), 0, type_is_float(type)});
 }
 
 static void add_expr(struct builder *builder, int scope, const struct expr *expr)
@@ -274,10 +275,11 @@ static void add_watch(struct builder *builder, const struct variable *watched)
                                  .type = TYPE_U64,
                                  .kind = VARIABLE_ARGUMENT,
                                  .source = watched->address};
-    add_access(builder, (struct yoke_access){
-                            YOKE_ACCESS_CAPTURED, (unsigned char)type_bytes(watched->type), 0,
-                            (unsigned short)add_scalar(builder, address),
-                            term_of(builder, ir_integer(builder->kernel, TYPE_I64, 0), false), 0});
+    add_access(builder,
+               (struct yoke_access){
+                   YOKE_ACCESS_CAPTURED, (unsigned char)type_bytes(watched->type), 0,
+                   (unsigned short)add_scalar(builder, address),
+                   term_of(builder, ir_integer(builder->kernel, TYPE_I64, 0), false), 0, false});
 }
 
 struct shape *shape_of(struct kernel *kernel)

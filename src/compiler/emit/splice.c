@@ -4,6 +4,8 @@
 #include "compiler/emit/emit.h"
 #include "compiler/emit/scalar.h"
 
+static const char IF_LAST_PART[] = "if (yoke_part + 1 == yoke_parts.count) ";
+
 struct splicer {
     struct writer out;
     const struct unit *unit;
@@ -62,7 +64,8 @@ static void open_call(struct splicer *splicer, const struct site *site, int inde
         put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
     put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
     put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
-    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.unreadable = 0;");
+    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.unreadable = 0; "
+             "yoke_call.check = 0;");
     for (int d = 0; d < kernel->dimensions; d++)
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }
@@ -100,6 +103,18 @@ static void take_results(struct writer *out, const struct site *site, const char
         put(out, "%s%s = yoke_result%d;", if_last, site->results.items[i].name, i);
 }
 
+/* After the loop has run as written. A part that is not the last leaves no results to compare. */
+static void offer_check(struct writer *out, const struct site *site, const char *if_last)
+{
+    put(out, "if (yoke_call.check) {");
+    for (int i = 0; i < site->kernel->sums.count; i++)
+        pass_value(out, TEXT(out, "yoke_sums[%d]", i), site->kernel->sums.items[i]);
+    for (int i = 0; i < site->results.count; i++)
+        put(out, "%syoke_result%d = %s;", if_last, i, site->results.items[i].name);
+    put(out, "yoke_check(&yoke_call);");
+    put(out, "}");
+}
+
 static void finish_counters(struct writer *out, const struct site *site)
 {
     for (int d = 0; d < site->kernel->dimensions; d++)
@@ -124,6 +139,7 @@ static void splice_launch(struct splicer *splicer, const struct site *site)
         resume_at(splicer, site->after_directive);
     }
     copy_to(splicer, site->end.offset);
+    offer_check(out, site, "");
 }
 
 /* The program's OpenMP deals out parts in place of iterations, and so still does the private
@@ -138,7 +154,7 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     put(out, "for (yoke_part = 0; yoke_part < yoke_parts.count; yoke_part++) {");
     pass_arguments(out, site);
     put(out, "if (yoke_run_part(&yoke_parts, &yoke_call, yoke_part)) {");
-    take_results(out, site, "if (yoke_part + 1 == yoke_parts.count) ");
+    take_results(out, site, IF_LAST_PART);
     put(out, "} else while (yoke_next_block(&yoke_parts, &yoke_call, &yoke_block)) {");
     for (int d = 0; d < site->kernel->dimensions; d++) {
         const char *type = type_c_name(site->headers[d].type), *counter = site->headers[d].counter;
@@ -155,6 +171,7 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     copy_to(splicer, site->body_end);
     for (int d = 0; d <= site->kernel->dimensions; d++)
         put(out, "}");
+    offer_check(out, site, IF_LAST_PART);
     finish_counters(out, site);
     put(out, "}");
 }

@@ -2,6 +2,7 @@
 #include "compiler/analysis/shape.h"
 #include "compiler/emit/emit.h"
 #include "compiler/emit/scalar.h"
+#include "compiler/ir/math.h"
 
 static void write_terms(struct writer *out, const struct shape *shape, int index)
 {
@@ -34,16 +35,17 @@ static void write_accesses(struct writer *out, const struct site *site, int inde
     put(out, "static const struct yoke_access accesses%d[] = {", index);
     for (int i = 0; i < site->shape->accesses.count; i++) {
         const struct yoke_access *a = &site->shape->accesses.items[i];
-        put(out, "{%d, %d, %d, %d, %d, %d},", a->kind, a->bytes, a->scope, a->argument, a->offset,
-            a->held_from);
+        put(out, "{%d, %d, %d, %d, %d, %d, %d},", a->kind, a->bytes, a->scope, a->argument,
+            a->offset, a->held_from, a->is_real);
     }
     put(out, "};");
     put(out, "static const struct yoke_array arrays%d[] = {", index);
     for (int i = 0; i < site->kernel->arrays.count; i++) {
         const struct array *array = site->kernel->arrays.items[i];
-        put(out, "{%s, %d, %d},", quoted(out->arena, array->name, strlen(array->name)),
+        put(out, "{%s, %d, %d, %d},", quoted(out->arena, array->name, strlen(array->name)),
             array->extent ? array->extent->slot : -1,
-            (array->apart ? YOKE_ARRAY_APART : 0) | (array->is_result ? YOKE_ARRAY_FRESH : 0));
+            (array->apart ? YOKE_ARRAY_APART : 0) | (array->is_result ? YOKE_ARRAY_FRESH : 0),
+            MAX(array->element_bytes, 1));
     }
     put(out, "};");
 }
@@ -72,6 +74,13 @@ static int write_inputs(struct writer *out, const struct site *site, int index)
 static void write_sum_functions(struct writer *out, struct kernel *kernel, int index)
 {
     struct printer printer = {.out = out, .kernel = kernel, .dialect = DIALECT_C};
+    put(out, "static const struct yoke_sum sums%d[] = {", index);
+    for (int i = 0; i < kernel->sums.count; i++) {
+        const struct variable *sum = kernel->sums.items[i];
+        put(out, "{%s, %d},", quoted(out->arena, sum->name, strlen(sum->name)),
+            type_is_float(sum->type) ? type_bytes(sum->type) : 0);
+    }
+    put(out, "};");
     put(out, "static void clear%d(union yoke_value *sums) {", index);
     for (int i = 0; i < kernel->sums.count; i++) {
         const struct variable *sum = kernel->sums.items[i];
@@ -102,12 +111,31 @@ static void write_source(struct writer *out, const char *source)
     }
 }
 
+/* What the contract lets differ from cc, the order of the loop's own reductions aside. */
+static unsigned latitude_of(struct kernel *kernel)
+{
+    unsigned flags = kernel->fast_math || kernel->contracts ? YOKE_LOOP_INEXACT : 0;
+    expr_list exprs = all_exprs(kernel, kernel->body);
+    for (int i = 0; i < exprs.count; i++) {
+        const struct math_function *function = exprs.items[i]->function;
+        if (function)
+            flags |= !function->exact                         ? YOKE_LOOP_INEXACT
+                     : is_one_of(function->name, "fmin fmax") ? YOKE_LOOP_EITHER_ZERO
+                                                              : 0;
+    }
+    stmt_list stmts = all_stmts(kernel, kernel->body);
+    for (int i = 0; i < stmts.count; i++)
+        if (set_join(&(struct variable_set){0}, &stmts.items[i]->reorderable))
+            flags |= YOKE_LOOP_INEXACT;
+    return flags;
+}
+
 static unsigned flags_of(const struct site *site)
 {
-    unsigned flags = (site->level == LEVEL_ANYWHERE ? YOKE_LOOP_ANYWHERE : 0) |
-                     (site->shape->uneven ? YOKE_LOOP_UNEVEN : 0) |
-                     (site->dynamic ? YOKE_LOOP_DYNAMIC : 0) |
-                     (site->kernel->fast_math ? YOKE_LOOP_FAST_MATH : 0);
+    unsigned flags =
+        (site->level == LEVEL_ANYWHERE ? YOKE_LOOP_ANYWHERE : 0) |
+        (site->shape->uneven ? YOKE_LOOP_UNEVEN : 0) | (site->dynamic ? YOKE_LOOP_DYNAMIC : 0) |
+        (site->kernel->fast_math ? YOKE_LOOP_FAST_MATH : 0) | latitude_of(site->kernel);
     for (int i = 0; i < site->kernel->sums.count; i++) {
         const struct variable *sum = site->kernel->sums.items[i];
         if (type_is_float(sum->type) &&
@@ -130,7 +158,8 @@ static void write_descriptor(struct writer *out, const struct unit *unit, int in
     put(out, ".shape = {terms%d, scopes%d, accesses%d, arrays%d, inputs%d, %d, %d, %d, %d},", index,
         index, index, index, index, site->shape->scopes.count, site->shape->accesses.count,
         kernel->arrays.count, inputs);
-    put(out, ".team = &team, .clear_sums = clear%d, .merge_sums = merge%d,", index, index);
+    put(out, ".team = &team, .sums = sums%d, .clear_sums = clear%d, .merge_sums = merge%d,", index,
+        index, index);
     for (enum yoke_isa isa = 0; isa < YOKE_ISA_COUNT; isa++) {
         struct yoke_cpu_kernel cpu =
             unit->isas[isa] ? cpu_kernel_grain(site, isa) : (struct yoke_cpu_kernel){0};

@@ -204,7 +204,8 @@ static bool try_site(struct front *front, const struct function *function, int i
                              .line = site->line};
     *lower.kernel = (struct kernel){.arena = front->arena,
                                     .signed_wraps = front->options->signed_wraps,
-                                    .fast_math = front->options->fast_math};
+                                    .fast_math = front->options->fast_math,
+                                    .contracts = front->options->contracts};
     site->in_team = is_worksharing(lower.construct->directive);
     for (const struct construct *outer = lower.construct->outer;
          site->in_team && outer && !lower.parallel; outer = outer->outer)

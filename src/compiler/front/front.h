@@ -8,7 +8,7 @@ struct front_options {
     const char *const *flags; /* those that change types or the language, as clang spells them */
     int flag_count;
     bool from_gcc; /* the text uses gcc's types and attributes */
-    bool signed_wraps, fast_math;
+    bool signed_wraps, fast_math, contracts;
     bool interposable;   /* it is built for a shared library, whose functions others may replace */
     const char *refusal; /* why no loop may lift, or null */
 };

@@ -162,7 +162,8 @@ static void store_results(struct lowering *lower)
         enum type type = number_type(lower, clang_getCursorType(binding.declaration));
         struct stmt *store = new_stmt(kernel, STMT_STORE, lower->line);
         store->array = capture_array(
-            lower, name, arena_format(lower->arena, "&yoke_result%d", lower->site->results.count));
+            lower, name, arena_format(lower->arena, "&yoke_result%d", lower->site->results.count),
+            clang_getCursorType(binding.declaration));
         store->array->is_result = true;
         store->offset = ir_integer(kernel, TYPE_I64, 0);
         store->value = ir_variable(kernel, binding.variable);

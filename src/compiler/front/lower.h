@@ -208,7 +208,8 @@ struct value cast_pointer(struct lowering *lower, struct value value, CXType poi
 bool holds_pointer(struct place place);
 CXType pointee_of(CXType type);
 struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type);
-struct array *capture_array(struct lowering *lower, const char *name, const char *source);
+struct array *capture_array(struct lowering *lower, const char *name, const char *source,
+                            CXType element);
 
 /* The members of a struct, or the elements of a small array. */
 typedef LIST(struct place) place_list;

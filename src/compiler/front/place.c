@@ -72,7 +72,8 @@ struct expr *capture(struct lowering *lower, const char *name, const char *sourc
     return ir_variable(lower->kernel, find_argument(lower, name, source, type));
 }
 
-struct array *capture_array(struct lowering *lower, const char *name, const char *source)
+struct array *capture_array(struct lowering *lower, const char *name, const char *source,
+                            CXType element)
 {
     struct kernel *kernel = lower->kernel;
     for (int i = 0; i < kernel->arrays.count; i++)
@@ -82,6 +83,9 @@ struct array *capture_array(struct lowering *lower, const char *name, const char
         refuse(lower, "it uses more than %d arrays", YOKE_MAX_ARRAYS);
     struct array *array = NEW(lower->arena, struct array);
     *array = (struct array){.id = kernel->arrays.count, .name = name, .source = source};
+    while (type_is_array(element))
+        element = pointee_of(element);
+    array->element_bytes = (int)MIN(MAX(clang_Type_getSizeOf(element), 0), INT32_MAX);
     PUSH(lower->arena, kernel->arrays, array);
     return array;
 }
@@ -222,7 +226,8 @@ struct value place_address(struct lowering *lower, struct place place)
         return (struct value){.target = place};
     if (variable_is_copied(lower, cursor_name(lower->arena, place.declaration)))
         refuse(lower, "each thread has its own copy of the array '%s'", place.path);
-    place.array = capture_array(lower, place.path, arena_format(lower->arena, "&%s", place.path));
+    place.array =
+        capture_array(lower, place.path, arena_format(lower->arena, "&%s", place.path), place.type);
 
     /* A struct's last array may run on past its declared size. */
     if (place.type.kind != CXType_IncompleteArray && !strchr(place.path, '.'))
@@ -290,12 +295,12 @@ static struct value read_pointer(struct lowering *lower, struct place place)
         if (!pointer)
             refuse(lower, "its iterations follow different pointers that they read from '%s'",
                    place.array->name);
-        target.array = capture_array(lower, pointer->name, pointer->source);
+        target.array = capture_array(lower, pointer->name, pointer->source, target.type);
         target.offset = offset_constant(lower, 0);
         return (struct value){.target = target};
     }
     if (place.kind == PLACE_CAPTURED) {
-        target.array = capture_array(lower, place.path, place.path);
+        target.array = capture_array(lower, place.path, place.path, target.type);
         target.offset = offset_constant(lower, 0);
         if (variable_escapes(lower, place.declaration))
             watch(lower, find_argument(lower, place.path, place.path, TYPE_U64));

@@ -70,6 +70,7 @@ struct array {
     const char *name;
     const char *source;      /* its address, as a C expression on the host */
     struct variable *extent; /* its size in bytes, if it is a declared object */
+    int element_bytes;       /* as the user counts them; 0 if unknown */
     bool is_result;          /* carries a lastprivate value out */
     bool apart;              /* no other array may overlap it */
 };
@@ -182,7 +183,7 @@ struct kernel {
     LIST(struct variable *) variables;
     LIST(struct array *) arrays;
     LIST(struct variable *) sums;
-    bool signed_wraps, fast_math; /* -fwrapv and -ffast-math */
+    bool signed_wraps, fast_math, contracts; /* -fwrapv, -ffast-math and -ffp-contract */
 };
 
 /* Building. Constants fold, and operands must already have the right types. */

@@ -116,7 +116,7 @@ void draft_access(struct draft *draft, int scope, enum yoke_access_kind kind, in
     int offset = draft_term(draft, YOKE_TERM_MULTIPLY, exact, wide,
                             draft_leaf(draft, YOKE_TERM_CONSTANT, LONG, bytes), 0);
     draft->accesses[draft->loop.shape.access_count++] =
-        (struct yoke_access){kind, bytes, scope, array, offset, 0};
+        (struct yoke_access){kind, bytes, scope, array, offset, 0, false};
 }
 
 int draft_depth(const struct draft *draft, int scope)
