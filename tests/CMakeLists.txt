@@ -49,7 +49,7 @@ foreach(source ${PROGRAMS})
   endforeach()
   set_property(TEST programs.${name}.ranks APPEND PROPERTY LABELS asan)
 endforeach()
-set_property(TEST programs.directives.ranks programs.large.cuda APPEND PROPERTY LABELS tsan)
+set_property(TEST programs.teams.ranks programs.large.cuda APPEND PROPERTY LABELS tsan)
 set_property(TEST programs.memory.cuda programs.large.cuda APPEND PROPERTY LABELS asan)
 
 add_shell_test(system.commands "cpu;asan" system/commands.sh)

@@ -5,7 +5,7 @@
 #ifndef YOKE_CALL_H
 #define YOKE_CALL_H
 
-enum { YOKE_MAX_DIMENSIONS = 4 };
+enum { YOKE_MAX_DIMENSIONS = 4, YOKE_MAX_SUMS = 16 };
 
 /* One argument or one reduction's value. Integers of every width are extended into `integer`. */
 union yoke_value {
@@ -56,10 +56,17 @@ struct yoke_parts {
     long size; /* 0: one even part per thread */
     int threads;
     struct yoke_range left; /* of the part in hand */
+    int may_meet, met;      /* see yoke_meet */
+    union yoke_value totals[YOKE_MAX_SUMS];
 };
 
 /* `chunk` is the schedule clause's, or 0. */
 void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call, long chunk);
+
+/* If `may_meet`, each thread calls this before it takes parts. Should the whole team come with the
+ * same arguments, they run the loop as one launch, and the parts have only its sums to hand back.
+ * `identity` is the address of a reduction's shared variable, if there is one. */
+void yoke_meet(struct yoke_parts *parts, struct yoke_call *call, const void *identity);
 
 /* Returns 0 when the caller must run the part as written, block by block. */
 int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long part);

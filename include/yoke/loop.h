@@ -8,7 +8,7 @@
 /* Covers this file, call.h and shape.h. */
 enum { YOKE_LOOP_ABI = 1 };
 
-enum { YOKE_MAX_ARGUMENTS = 256, YOKE_MAX_SUMS = 16 };
+enum { YOKE_MAX_ARGUMENTS = 256 };
 
 /* In rising order of width within each architecture. */
 enum yoke_isa {
@@ -36,8 +36,9 @@ enum {
     YOKE_LOOP_DYNAMIC = 4,   /* the program asked for a dynamic or guided schedule */
     YOKE_LOOP_FLOAT_SUM = 8, /* the order of a reduction shows in its last bits */
     YOKE_LOOP_FAST_MATH = 16,
-    YOKE_LOOP_INEXACT = 32,    /* more than its reductions may differ from cc's in the last bits */
-    YOKE_LOOP_EITHER_ZERO = 64 /* it takes the least or the greatest of reals */
+    YOKE_LOOP_INEXACT = 32,     /* more than its reductions may differ from cc's in the last bits */
+    YOKE_LOOP_EITHER_ZERO = 64, /* it takes the least or the greatest of reals */
+    YOKE_LOOP_NOWAIT = 128
 };
 
 /* Runs a block of iterations, and folds their reductions into `sums`. */

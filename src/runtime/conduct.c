@@ -174,7 +174,7 @@ void conduct(struct shared_launch *shared)
         .shared = shared, .lock = PTHREAD_MUTEX_INITIALIZER, .serial = ++launches};
     shared->plan.poll_s = SHORTEST_POLL_S;
     if (shared->plan.threads > 1)
-        launch->iterations.loop->team->fork(take_part, &conductor, shared->plan.threads);
+        launch_fork(launch, take_part, &conductor, shared->plan.threads);
     else
         take_part(&conductor, 0, 1);
     for (int d = HOME; d < shared->plan.count; d++) {

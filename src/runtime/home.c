@@ -134,7 +134,7 @@ static double run_team(const struct launch *launch, struct yoke_range range, int
     run.grain = launch_grain(launch, range_length(range), 4L * threads);
     for (int i = 0; i < threads; i++)
         run.partials[i].used = false;
-    loop->team->fork(run_member, &run, threads);
+    launch_fork(launch, run_member, &run, threads);
     double busy_s = 0;
     for (int i = 0; i < threads; i++) {
         if (run.partials[i].used) {
@@ -159,7 +159,18 @@ static double run_inline(const struct launch *launch, struct yoke_range range, b
     return timed ? clock_seconds() - start_s : 0;
 }
 
-/* Data decides how long an uneven loop takes, so it is always timed, and forks until it has been.
+/* Data decides how long an uneven loop takes, so it is always timed. */
+bool is_worth_timing(const struct launch *launch)
+{
+    struct notes *notes = launch->notes;
+    unsigned long runs = notes->runs++;
+    return (launch->iterations.loop->flags & YOKE_LOOP_UNEVEN) || runs < TIMED_AT_FIRST ||
+           runs % TIMED_ONE_IN == 0 ||
+           notes->unit_s * launch->work * (double)range_length(launch->iterations.range) >
+               20 * FORK_S;
+}
+
+/* An uneven loop forks until it has been timed.
  * libgomp ends and restarts threads when a team's size changes, so a team is whole or absent. */
 void run_at_home(const struct launch *launch, struct yoke_range range)
 {
@@ -171,11 +182,9 @@ void run_at_home(const struct launch *launch, struct yoke_range range)
     bool forks = threads > 1 && length > 1 &&
                  (expected_s * (threads - 1) > (FORK_S + THREAD_S * threads) * threads ||
                   (uneven && !notes->measured));
-    bool timed = runtime.recording || uneven || expected_s > 20 * FORK_S ||
-                 notes->runs < TIMED_AT_FIRST || notes->runs % TIMED_ONE_IN == 0;
+    bool timed = runtime.recording || is_worth_timing(launch);
     double busy_s = forks ? run_team(launch, range, threads, timed, expected_s)
                           : run_inline(launch, range, timed);
-    notes->runs++;
     notes->cpu.iterations += length;
     if (timed) {
         learn_home_speed(launch, length, busy_s);

@@ -12,14 +12,27 @@ struct launch {
     double work;               /* of one iteration, on average */
     int threads;               /* that this rank's CPU may use; 0 if it is to take no work */
     const struct spans *spans; /* set if rank 0 sent it, having proved it for every device */
+    struct meeting *meeting;   /* set if the threads are a team that already exists */
 };
 
 /* launch.c: runs it on whichever devices pay. */
 void launch_run(const struct launch *launch);
 
+/* Proves the call safe and fills `launch`, or returns false. If `counted`, the report hears of it.
+ */
+bool launch_admit(struct launch *launch, const struct yoke_call *call, struct yoke_range range,
+                  bool counted);
+
+/* 0 if there are none, or too many to count. */
+long call_iterations(const struct yoke_call *call);
+
+typedef void thread_work(void *context, int thread, int threads);
+void launch_fork(const struct launch *launch, thread_work *work, void *context, int threads);
+
 /* home.c: this rank's own threads. */
 void run_on_thread(const struct launch *launch, struct yoke_range range, union yoke_value *sums);
 void run_at_home(const struct launch *launch, struct yoke_range range);
+bool is_worth_timing(const struct launch *launch); /* it counts the calls */
 void learn_home_speed(const struct launch *launch, long iterations, double thread_s);
 
 /* The number of iterations on whose multiples to cut a range into about `pieces`. */

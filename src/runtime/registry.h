@@ -18,6 +18,8 @@ struct notes {
     bool measured, excluded; /* by YOKE_LOOPS */
     double spent_s;          /* about how long this loop has taken so far */
     unsigned long runs;
+    int missed_meetings;       /* in a row */
+    unsigned long invitations; /* since the last one that took place */
 
     long launches, declined;
     char why_declined[160];

@@ -69,7 +69,8 @@ static size_t run(struct server *server, struct request *request, const struct y
                             notes_for(loop),
                             request->work,
                             request->threads,
-                            &request->spans};
+                            &request->spans,
+                            NULL};
     int64_t shifts[YOKE_MAX_ARRAYS] = {0};
     if (!launch.notes || !relocate(server, request, parts, loop->shape.array_count, shifts))
         return 0;

@@ -280,13 +280,29 @@ static bool may_pay(const struct launch *launch)
            (gpus_search_is_over() ? gpus_inventory()->count > 0 : outlook > WORTH_A_SEARCH_S);
 }
 
+bool share_is_conceivable(void)
+{
+    return (ranks_count() || !gpus_search_is_over() || gpus_inventory()->count) &&
+           !atomic_load(&runtime.detached);
+}
+
+bool share_is_demanded(void)
+{
+    return runtime.settings.force_split || !runtime.settings.use_cpu;
+}
+
+bool share_is_tempting(const struct launch *launch)
+{
+    return share_is_demanded() || !launch->threads || may_pay(launch);
+}
+
 bool share_launch(const struct launch *launch)
 {
-    bool insists = runtime.settings.force_split || !runtime.settings.use_cpu || !launch->threads;
-    if ((!insists && !may_pay(launch)) || launch->iterations.loop->team->in_parallel() ||
+    if (!share_is_tempting(launch) ||
+        (!launch->meeting && launch->iterations.loop->team->in_parallel()) ||
         atomic_load(&runtime.detached) || !runtime_try_own())
         return false;
-    bool done = share_owned(launch, insists);
+    bool done = share_owned(launch, share_is_demanded() || !launch->threads);
     runtime_disown();
     return done;
 }

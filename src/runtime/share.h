@@ -17,6 +17,12 @@ struct sharing {
 int worker_count(void);
 struct worker *worker_at(int index);
 
+/* Whether there may be a worker at all; whether the settings insist on using those that there are;
+ * and whether a launch is worth a closer look. */
+bool share_is_conceivable(void);
+bool share_is_demanded(void);
+bool share_is_tempting(const struct launch *launch);
+
 /* Returns false, having done nothing, if the launch is better run at home. */
 bool share_launch(const struct launch *launch);
 

@@ -26,11 +26,11 @@ check_levels() {
 }
 
 # So NVRTC has compiled each kernel, and the comparison covers it. ", at home" marks a loop that
-# cannot leave the CPU as this program calls it.
+# cannot leave the CPU as this program calls it, and ", perhaps" one that can if its threads meet.
 check_every_loop_reached_the_gpu() {
     jq -r '.devices as $all | .loops[] | select(any(.shares[]; $all[.device].kind == "cuda")) | .line' \
-        report.json >reached
-    promises | awk '/anywhere/ && !/at home|inner/ { print $1 }' | diff - reached || fail "$(cat report.json)"
+        report.json | grep -vxFf <(promises | awk '/perhaps/ { print $1 }') >reached
+    promises | awk '/anywhere/ && !/at home|inner|perhaps/ { print $1 }' | diff - reached || fail "$(cat report.json)"
 }
 
 case $2 in

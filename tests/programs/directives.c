@@ -50,13 +50,13 @@ static void general_region(int n)
 #pragma omp parallel
     {
         int me = omp_get_thread_num();
-#pragma omp for schedule(static) nowait /* vector */
+#pragma omp for schedule(static) nowait /* anywhere, at home */
         for (int i = 0; i < n; i++)
             owners[i] = me;
 #pragma omp for schedule(static) reduction(+ : strangers) /* host */
         for (int i = 0; i < n; i++)
             strangers += owners[i] != omp_get_thread_num();
-#pragma omp for schedule(static, 40) nowait /* vector */
+#pragma omp for schedule(static, 40) nowait /* anywhere, at home */
         for (int i = 0; i < n; i++)
             owners[i] = me;
 #pragma omp for schedule(static, 40) reduction(+ : strangers) /* host */
@@ -70,7 +70,7 @@ static long orphan_total;
 
 static void orphaned(int n, float *to)
 {
-#pragma omp for reduction(+ : orphan_total) schedule(dynamic, 5) /* vector */
+#pragma omp for reduction(+ : orphan_total) schedule(dynamic, 5) /* anywhere */
     for (int i = 0; i < n; i++) {
         to[i] += (float)i;
         orphan_total += i;

@@ -105,7 +105,7 @@ void f(int n, int *a, int *b, int s)
     for (int i = 1; i < n; i++) a[i] = a[i - 1];
 #pragma omp parallel for
     for (int i = 0; i < n; i++) s += a[i];
-#pragma omp for
+#pragma omp for nowait schedule(dynamic)
     for (int i = 0; i < n; i++) a[i] = b[i];
 #pragma omp parallel for
     for (int i = 0; i < n; i++) a[i] = b[i];

@@ -104,12 +104,8 @@ static void leave_on_host(struct site *site, const char *reason)
 static const char *why_only_vector(const struct site *site)
 {
     struct kernel *kernel = site->kernel;
-    if (site->in_team && !site->region)
-        return "the parallel region around it is in another function";
-    if (site->in_team && !site->region->only_loops)
-        return "its parallel region holds more than worksharing loops";
-    if (site->in_team)
-        return "another loop of its parallel region stays on the host";
+    if (site->in_team && site->team_limit)
+        return site->team_limit;
     if (site->shape->unbounded)
         return arena_format(kernel->arena, "data decides which part of '%s' it reads",
                             site->shape->unbounded->name);

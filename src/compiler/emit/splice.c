@@ -86,6 +86,10 @@ static void pass_arguments(struct writer *out, const struct site *site)
     for (int i = 0; i < site->shape->scalars.count; i++)
         pass_value(out, TEXT(out, "yoke_arguments[%d]", site->shape->scalars.items[i]->slot),
                    site->shape->scalars.items[i]);
+}
+
+static void pass_sums(struct writer *out, const struct kernel *kernel)
+{
     for (int i = 0; i < kernel->sums.count; i++)
         pass_value(out, TEXT(out, "yoke_sums[%d]", i), kernel->sums.items[i]);
 }
@@ -107,8 +111,7 @@ static void take_results(struct writer *out, const struct site *site, const char
 static void offer_check(struct writer *out, const struct site *site, const char *if_last)
 {
     put(out, "if (yoke_call.check) {");
-    for (int i = 0; i < site->kernel->sums.count; i++)
-        pass_value(out, TEXT(out, "yoke_sums[%d]", i), site->kernel->sums.items[i]);
+    pass_sums(out, site->kernel);
     for (int i = 0; i < site->results.count; i++)
         put(out, "%syoke_result%d = %s;", if_last, i, site->results.items[i].name);
     put(out, "yoke_check(&yoke_call);");
@@ -127,6 +130,7 @@ static void splice_launch(struct splicer *splicer, const struct site *site)
 {
     struct writer *out = &splicer->out;
     pass_arguments(out, site);
+    pass_sums(out, site->kernel);
     const char *threads = site->threads ? site->threads : "0";
     put(out, "if (yoke_launch(&yoke_call, (%s) ? (%s) : 1)) {",
         site->condition ? site->condition : "1", threads);
@@ -149,10 +153,18 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
 {
     struct writer *out = &splicer->out;
     put(out, "yoke_cut_parts(&yoke_parts, &yoke_call, %s);", site->chunk ? site->chunk : "0");
+    if (site->level == LEVEL_ANYWHERE) {
+        put(out, "if (yoke_parts.may_meet) {");
+        pass_arguments(out, site);
+        put(out, "yoke_meet(&yoke_parts, &yoke_call, %s);",
+            site->kernel->sums.count ? TEXT(out, "&%s", site->kernel->sums.items[0]->source) : "0");
+        put(out, "}");
+    }
     put(out, "#pragma omp for schedule(%s, 1)%s", site->dynamic ? "dynamic" : "static",
         site->team_clauses);
     put(out, "for (yoke_part = 0; yoke_part < yoke_parts.count; yoke_part++) {");
     pass_arguments(out, site);
+    pass_sums(out, site->kernel);
     put(out, "if (yoke_run_part(&yoke_parts, &yoke_call, yoke_part)) {");
     take_results(out, site, IF_LAST_PART);
     put(out, "} else while (yoke_next_block(&yoke_parts, &yoke_call, &yoke_block)) {");

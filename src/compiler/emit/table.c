@@ -135,6 +135,7 @@ static unsigned flags_of(const struct site *site)
     unsigned flags =
         (site->level == LEVEL_ANYWHERE ? YOKE_LOOP_ANYWHERE : 0) |
         (site->shape->uneven ? YOKE_LOOP_UNEVEN : 0) | (site->dynamic ? YOKE_LOOP_DYNAMIC : 0) |
+        (site->nowait ? YOKE_LOOP_NOWAIT : 0) |
         (site->kernel->fast_math ? YOKE_LOOP_FAST_MATH : 0) | latitude_of(site->kernel);
     for (int i = 0; i < site->kernel->sums.count; i++) {
         const struct variable *sum = site->kernel->sums.items[i];

@@ -81,7 +81,7 @@ static bool read_clause(struct lowering *lower, const struct clause *clause)
     else if (same_text(clause->name, "default"))
         return is_one_of(clause->value, "shared none");
     else if (same_text(clause->name, "nowait"))
-        return site->in_team;
+        return site->nowait = site->in_team;
     else if (same_text(clause->name, "lastprivate"))
         return !*clause->modifier;
     else if (same_text(clause->name, "reduction"))
@@ -220,6 +220,26 @@ static void check_chunk(struct lowering *lower, const struct stmt *body)
         site->team_refusal = "its static chunks are too short to fill vectors";
 }
 
+/* A team that meets hands all of a reduction to one thread, and yields no other result. */
+static const char *team_limit_of(struct lowering *lower)
+{
+    const struct directive *own = lower->construct->directive;
+    if (lower->site->results.count)
+        return "it has a lastprivate value, and its team does more than this loop";
+    if (lower->site->dynamic && lower->site->nowait)
+        return "with 'nowait' and a dynamic schedule, its threads may be in different launches";
+    for (int i = 0; i < lower->bindings.count; i++) {
+        const struct binding *binding = &lower->bindings.items[i];
+        const char *name = binding->variable->name;
+        if (binding->variable->reduction != REDUCE_NONE &&
+            (!directive_lists(own, "reduction", name) ||
+             clang_Cursor_getStorageClass(binding->declaration) == CX_SC_Register))
+            return arena_format(lower->arena, "each thread may go on to use its own part of '%s'",
+                                name);
+    }
+    return NULL;
+}
+
 void lower_loop(struct lowering *lower)
 {
     if (setjmp(lower->refused))
@@ -239,5 +259,6 @@ void lower_loop(struct lowering *lower)
     store_results(lower);
 
     check_chunk(lower, *body);
+    site->team_limit = team_limit_of(lower);
     site->kernel = lower->kernel;
 }

@@ -52,9 +52,10 @@ struct site {
 
     const char *threads, *condition; /* num_threads and if; null when absent */
     const char *chunk;               /* of the schedule clause; null when absent */
-    bool dynamic;
-    const char *team_refusal;   /* why it can lift only if its region dissolves, or null */
-    const char *team_clauses;   /* for the directive that deals out parts to a team */
+    bool dynamic, nowait;
+    const char *team_refusal; /* why it can lift only if its region dissolves, or null */
+    const char *team_limit;   /* why it can leave the team only if its region dissolves, or null */
+    const char *team_clauses; /* for the directive that deals out parts to a team */
     const char *region_clauses; /* for the `parallel for` that stands in for a dissolved region */
 };
 

@@ -1,0 +1,89 @@
+/* A loop inside a team that already exists, as generated code runs it: <yoke/call.h>. */
+#include "base/clock.h"
+#include "base/common.h"
+#include "memory/blocks.h"
+#include "runtime/check.h"
+#include "runtime/meeting.h"
+#include "runtime/runtime.h"
+#include "runtime/share.h"
+
+enum { DYNAMIC_PARTS_PER_THREAD = 32 };
+
+/* Under a dynamic schedule one thread may take several chunks in a row, so they can be joined. */
+EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call, long chunk)
+{
+    parts->iterations = call_iterations(call);
+    parts->size = MAX(chunk, 0);
+    parts->threads = call->loop->team->current_threads();
+    parts->count = parts->met = 0;
+    parts->may_meet = parts->iterations && (call->loop->flags & YOKE_LOOP_ANYWHERE) &&
+                      !runtime.settings.check && share_is_conceivable();
+    if (call->loop->flags & YOKE_LOOP_DYNAMIC) {
+        const struct yoke_loop *loop = call->loop;
+        struct notes *notes = notes_for(loop);
+        struct launch launch = {.iterations = {loop, NULL, call->counts, {0, 0}}, .notes = notes};
+        long pieces = (long)parts->threads * DYNAMIC_PARTS_PER_THREAD, unit = MAX(chunk, 1);
+        long grain = notes && parts->iterations
+                         ? launch_grain(&launch, parts->iterations, parts->threads)
+                         : 1;
+        long wanted = MAX(parts->iterations / pieces / grain, 1) * grain;
+        parts->size = (wanted + unit - 1) / unit * unit;
+    }
+    if (parts->iterations)
+        parts->count = parts->size ? (parts->iterations - 1) / parts->size + 1
+                                   : MIN(parts->threads, parts->iterations);
+}
+
+EXPORT void yoke_meet(struct yoke_parts *parts, struct yoke_call *call, const void *identity)
+{
+    struct launch launch;
+    if (!launch_admit(&launch, call, (struct yoke_range){0, parts->iterations}, false))
+        return;
+    launch.threads = parts->threads;
+    launch.sums = parts->totals;
+    parts->met = share_is_tempting(&launch) && meeting_attend(&launch, identity);
+}
+
+static void hand_back_totals(const struct yoke_parts *parts, const struct yoke_call *call)
+{
+    struct notes *notes = notes_for(call->loop);
+    notes->launches++;
+    call->loop->merge_sums(call->sums, parts->totals);
+}
+
+EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long part)
+{
+    if (parts->met) {
+        if (part == 0)
+            hand_back_totals(parts, call);
+        return 1;
+    }
+    long begin = part * parts->size;
+    parts->left =
+        parts->size
+            ? (struct yoke_range){begin, begin + MIN(parts->size, parts->iterations - begin)}
+            : even_part(parts->iterations, parts->count, part);
+    struct launch launch;
+    if (!launch_admit(&launch, call, parts->left, part == 0))
+        return 0;
+    bool timed = runtime.recording || (parts->may_meet && is_worth_timing(&launch));
+    double start_s = timed ? clock_seconds() : 0;
+    bool checks = runtime.settings.check;
+    if (!checks || (call->check = check_on_copy(&launch, true)))
+        run_on_thread(&launch, parts->left, launch.sums);
+    if (timed) {
+        double thread_s = clock_seconds() - start_s, share_s = thread_s / parts->threads;
+        learn_home_speed(&launch, parts->left.end - parts->left.begin, thread_s);
+        launch.notes->spent_s += thread_s;
+        launch.notes->seconds += share_s;
+        launch.notes->cpu.busy_s += share_s;
+        launch.notes->cpu.iterations += parts->left.end - parts->left.begin;
+    }
+    return !checks;
+}
+
+EXPORT int yoke_next_block(struct yoke_parts *parts, const struct yoke_call *call,
+                           struct yoke_block *block)
+{
+    return take_block(&parts->left, call->counts, call->loop->dimensions, block);
+}
