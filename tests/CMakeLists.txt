@@ -53,6 +53,7 @@ set_property(TEST programs.teams.ranks programs.large.cuda APPEND PROPERTY LABEL
 set_property(TEST programs.memory.cuda programs.large.cuda APPEND PROPERTY LABELS asan)
 
 add_shell_test(system.commands "cpu;asan" system/commands.sh)
+add_shell_test(system.fatal cpu system/fatal.sh)
 add_shell_test(system.life "cpu;asan;tsan" system/life.sh 1 cpu)
 add_shell_test(system.life.ranks ranks system/life.sh 3 cpu)
 add_shell_test(system.life.cuda "cuda;asan;tsan" system/life.sh 1 cpu,cuda)

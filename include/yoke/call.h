@@ -35,11 +35,15 @@ struct yoke_call {
     long counts[YOKE_MAX_DIMENSIONS];
     unsigned long probed[2];  /* pages that yoke_peek has found readable; they start as 0 */
     struct yoke_check *check; /* starts null; set if yoke_check is due */
-    int unreadable;           /* it has found one that is not, so the launch declines */
+    int obstacle;             /* starts as 0; the runtime notes here why the call must decline */
+    int has_rows; /* starts as 0; the runtime has looked at the tables of row pointers */
 };
 
 /* Reads an integer that the loop may never read, and so may not be there. */
 unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes);
+
+/* Sets one of `sums` to the identity of its operator. */
+void yoke_clear_sum(struct yoke_call *call, int index);
 
 /* Runs a whole loop, with at most `threads` of this rank's threads (0: OpenMP's default).
  * Returns 0, having done nothing, when the caller must run the loop as written. */

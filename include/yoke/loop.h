@@ -38,7 +38,8 @@ enum {
     YOKE_LOOP_FAST_MATH = 16,
     YOKE_LOOP_INEXACT = 32,     /* more than its reductions may differ from cc's in the last bits */
     YOKE_LOOP_EITHER_ZERO = 64, /* it takes the least or the greatest of reals */
-    YOKE_LOOP_NOWAIT = 128
+    YOKE_LOOP_NOWAIT = 128,
+    YOKE_LOOP_ROWS = 256 /* one of its arrays has a `spacing` */
 };
 
 /* Runs a block of iterations, and folds their reductions into `sums`. */
@@ -59,10 +60,11 @@ struct yoke_team {
     int (*in_parallel)(void);
 };
 
-/* A reduction's variable. `real_bytes` is 0 for an integer. */
+/* A reduction's variable. */
 struct yoke_sum {
     const char *name;
-    int real_bytes;
+    int real_bytes; /* 0 for an integer */
+    int is_shared;  /* the loop as written updates it in place, under `atomic` or `critical` */
 };
 
 struct yoke_loop {

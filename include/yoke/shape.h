@@ -94,6 +94,10 @@ struct yoke_array {
     short extent; /* the argument that holds its size in bytes, or -1 if unknown */
     unsigned char flags;
     int element_bytes; /* for messages */
+    /* If `spacing` is not 0, the array stands for evenly spaced rows. The pointer to row N is at
+     * argument `table` + spacing * N. The runtime sets the array's argument, and `stride`. */
+    int spacing;
+    short table, stride;
 };
 
 struct yoke_shape {

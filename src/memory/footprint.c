@@ -119,6 +119,8 @@ static bool add_block(struct footprint *footprint, const struct iterations *iter
             break;
         struct move move = move_of(reach, shape->arrays[reach->access->argument].extent >= 0);
         move.span = span;
+        /* What lies between rows is not the program's. */
+        move.speculative |= shape->arrays[reach->access->argument].spacing != 0;
         add_move(footprint, move);
     }
     nest_free(&nest);

@@ -220,8 +220,8 @@ static void compare_sums(const struct yoke_check *check, const union yoke_value 
             (kind.is_real && (loop->flags & YOKE_LOOP_FLOAT_SUM) ? YOKE_LOOP_INEXACT : 0);
         char what[128];
         snprintf(what, sizeof what, "'%.80s'", sum->name);
-        if (!numbers_agree(&written[i], &check->sums[i], kind, flags,
-                           magnitude_at(&written[i], kind)))
+        if (!sum->is_shared && !numbers_agree(&written[i], &check->sums[i], kind, flags,
+                                              magnitude_at(&written[i], kind)))
             tell(loop, flags & YOKE_LOOP_INEXACT ? DOUBT : DIFFERENCE, what, &written[i],
                  &check->sums[i], kind);
     }

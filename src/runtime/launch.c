@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "runtime/check.h"
 #include "runtime/meeting.h"
+#include "runtime/rows.h"
 #include "runtime/runtime.h"
 #include "runtime/share.h"
 
@@ -23,17 +24,20 @@ long call_iterations(const struct yoke_call *call)
 __attribute__((cold)) static void note_why(struct notes *notes, const struct yoke_call *call,
                                            const struct memo *memo)
 {
+    static const char *const OBSTACLES[] = {
+        [NO_OBSTACLE] = "out of memory",
+        [BAD_POINTER] = "it may follow a pointer that is null or not valid",
+        [UNEVEN_ROWS] = "the rows that it reaches through pointers are not evenly spaced; cut them "
+                        "from one block",
+        [SHORT_ROWS] = "it does too little with each row to repay checking their pointers"};
     const struct yoke_shape *shape = &call->loop->shape;
     char *why = notes->why_declined;
     size_t bytes = sizeof notes->why_declined;
-    if (notes->excluded)
-        snprintf(why, bytes, "YOKE_LOOPS leaves it out");
-    else if (call->unreadable)
-        snprintf(why, bytes, "it may follow a pointer that is null or not valid");
-    else if (!memo || memo->verdict == VERDICT_SAFE)
-        snprintf(why, bytes,
-                 memo ? "the program changed the rounding mode or the floating-point traps"
-                      : "out of memory");
+    if (!memo)
+        snprintf(why, bytes, "%s",
+                 notes->excluded ? "YOKE_LOOPS leaves it out" : OBSTACLES[call->obstacle]);
+    else if (memo->verdict == VERDICT_SAFE)
+        snprintf(why, bytes, "the program changed the rounding mode or the floating-point traps");
     else if (memo->verdict == VERDICT_WRAPS)
         snprintf(why, bytes, "a subscript or a counter may wrap around or leave its array");
     else if (memo->clash.other >= shape->array_count)
@@ -44,16 +48,21 @@ __attribute__((cold)) static void note_why(struct notes *notes, const struct yok
                  shape->arrays[memo->clash.written].name, shape->arrays[memo->clash.other].name);
 }
 
-bool launch_admit(struct launch *launch, const struct yoke_call *call, struct yoke_range range,
+bool launch_admit(struct launch *launch, struct yoke_call *call, struct yoke_range range,
                   bool counted)
 {
     const struct yoke_loop *loop = call->loop;
     struct notes *notes = notes_for(loop);
     if (!notes)
         return false;
-    const struct memo *memo = memo_for(&notes->memos, call);
+    if ((loop->flags & YOKE_LOOP_ROWS) && !call->has_rows && !call->obstacle) {
+        call->obstacle = find_rows(call, loop->team->default_threads());
+        call->has_rows = 1;
+    }
+    const struct memo *memo =
+        call->obstacle || notes->excluded ? NULL : memo_for(&notes->memos, call);
     notes->launches += counted;
-    if (!memo || memo->verdict != VERDICT_SAFE || call->unreadable || notes->excluded ||
+    if (!memo || memo->verdict != VERDICT_SAFE ||
         !cpu_has_default_arithmetic(loop->flags & YOKE_LOOP_FAST_MATH)) {
         notes->declined += counted;
         if (runtime.recording && !*notes->why_declined)
@@ -79,6 +88,13 @@ void launch_run(const struct launch *launch)
 {
     if (!(launch->iterations.loop->flags & YOKE_LOOP_ANYWHERE) || !share_launch(launch))
         run_at_home(launch, launch->iterations.range);
+}
+
+EXPORT void yoke_clear_sum(struct yoke_call *call, int index)
+{
+    union yoke_value identities[YOKE_MAX_SUMS];
+    call->loop->clear_sums(identities);
+    call->sums[index] = identities[index];
 }
 
 EXPORT int yoke_launch(struct yoke_call *call, int threads)

@@ -20,7 +20,7 @@ void launch_run(const struct launch *launch);
 
 /* Proves the call safe and fills `launch`, or returns false. If `counted`, the report hears of it.
  */
-bool launch_admit(struct launch *launch, const struct yoke_call *call, struct yoke_range range,
+bool launch_admit(struct launch *launch, struct yoke_call *call, struct yoke_range range,
                   bool counted);
 
 /* 0 if there are none, or too many to count. */

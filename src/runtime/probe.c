@@ -42,7 +42,7 @@ EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, in
     bool known = page && page == (address + bytes - 1) / SMALLEST_PAGE &&
                  (page == call->probed[0] || page == call->probed[1]);
     if ((!known && !is_mapped(start, (size_t)bytes)) || is_poisoned(start, (size_t)bytes)) {
-        call->unreadable = 1;
+        call->obstacle = BAD_POINTER;
         return 0;
     }
     if (page != call->probed[0]) {

@@ -4,6 +4,9 @@
 
 #include "memory/form.h"
 
+/* What a call's `obstacle` may be. */
+enum obstacle { NO_OBSTACLE, BAD_POINTER, UNEVEN_ROWS, SHORT_ROWS };
+
 /* Fails for memory that is unmapped, protected, or past the end of a file; also before Linux 5.14.
  */
 bool is_readable(struct interval hull);

@@ -88,8 +88,50 @@ static void not_a_plain_sum(void)
     printf("%u\n", sum);
 }
 
+static void under_atomic_and_critical(void)
+{
+    static int values[999];
+    static long total = 7;
+    int most = -5, odd = 0, latest = 0;
+    FILL(int, values, 999);
+#pragma omp parallel for /* anywhere */
+    for (int i = 0; i < 999; i++) {
+        if (values[i] % 2) {
+#pragma omp atomic
+            odd++;
+        }
+#pragma omp critical(extremes)
+        {
+            total -= values[i];
+            if (values[i] > most)
+                most = values[i];
+        }
+    }
+#pragma omp parallel for num_threads(1) /* host */
+    for (int i = 0; i < 999; i++) {
+#pragma omp critical
+        latest = latest / 2 + values[i];
+    }
+#pragma omp parallel
+    {
+        long own = 0;
+#pragma omp for nowait /* vector */
+        for (int i = 0; i < 999; i++)
+            own += values[i] * 3L;
+#pragma omp critical
+        total += own;
+#pragma omp for /* anywhere */
+        for (int i = 0; i < 999; i++) {
+#pragma omp atomic
+            odd ^= values[i];
+        }
+    }
+    printf("%ld %d %d %d\n", total, most, odd, latest);
+}
+
 int main(void)
 {
+    under_atomic_and_critical();
     FILL(int, numbers, N);
     FILL(double, reals, N);
     numbers[N - 2] = 300;

@@ -76,6 +76,8 @@ struct term element_at(struct generator *g, const struct array *array, const cha
         return whole_range(
             TEXT(g, "%s_in->cells[(%s) * %s_in->columns + (%s)]", name, row, name, column),
             array->type);
+    case ROW_POINTERS:
+        return whole_range(TEXT(g, "%s_rows[%s][%s]", name, row, column), array->type);
     case STRUCTS:
         return whole_range(TEXT(g, "%s[%s].%s", name, flat, any_word(g, "x x y")), array->type);
     default:

@@ -20,7 +20,16 @@ struct term {
     double bound;
 };
 
-enum storage { FLAT, POINTER_SUM, VARIABLE_ROWS, STRUCTS, GLOBAL, BEHIND_STRUCT, STORAGE_COUNT };
+enum storage {
+    FLAT,
+    POINTER_SUM,
+    VARIABLE_ROWS,
+    STRUCTS,
+    GLOBAL,
+    BEHIND_STRUCT,
+    ROW_POINTERS,
+    STORAGE_COUNT
+};
 
 /* Each array is `NAME_rows` by `NAME_columns`. In one that is written, an iteration owns a row, a
  * column or a few elements of a row. */
@@ -38,6 +47,7 @@ struct array {
 struct sum {
     const char *name, *symbol;
     enum type type;
+    const char *guard; /* atomic or critical in place of a clause; or null */
 };
 
 /* Every counter and every size is below SIDE, with MARGIN to spare. */

@@ -49,7 +49,7 @@ static void choose_sums(struct generator *g)
 {
     for (int count = one_in(g, 2) ? 0 : 1 + below(g, 3); count; count--) {
         struct sum sum = {TEXT(g, "s%d", count), any_word(g, "+ + + * & | ^ && || min max"),
-                          any_type(g)};
+                          any_type(g), NULL};
         if (same_text(sum.symbol, "*"))
             sum.type = sum.type < I64 ? U32 : U64;
         else if (sum.type >= F32 && !is_one_of(sum.symbol, "+ min max"))
@@ -100,6 +100,8 @@ static void declare_holders(struct generator *g)
 {
     for (int i = 0; i < g->arrays.count; i++) {
         const char *name = g->arrays.items[i].name;
+        if (g->arrays.items[i].storage == ROW_POINTERS)
+            line(g, "%s **%s_rows = %s_table;", element_type(g, &g->arrays.items[i]), name, name);
         if (g->arrays.items[i].storage == BEHIND_STRUCT)
             line(g,
                  "struct { int columns; %s *cells; } %s_holder = {%s_columns, %s}, *%s_in = "
@@ -178,6 +180,11 @@ static const char *clauses_for(struct generator *g, const struct loop *loop)
                        any_word(g, "static static,33 dynamic dynamic,3 guided"));
     for (int i = 0; i < g->sums.count; i++) {
         struct sum sum = g->sums.items[i];
+        if (loop->form != TARGET && !is_one_of(sum.symbol, "&& ||") && one_in(g, 6)) {
+            g->sums.items[i].guard =
+                is_one_of(sum.symbol, "min max") ? "critical" : any_word(g, "atomic critical");
+            continue;
+        }
         clauses = TEXT(g, "%s reduction(%s: %s)", clauses, sum.symbol, sum.name);
         if (loop->form == TARGET)
             clauses = TEXT(g, "%s map(tofrom: %s)", clauses, sum.name);
@@ -253,6 +260,9 @@ static void write_arrays(struct generator *g)
             line(g, "adopt(\"%s\", %s, %s);", type, name, bytes);
         else
             line(g, "void *%s = provide(\"%s\", %s, sizeof(%s));", name, type, bytes, type);
+        if (array->storage == ROW_POINTERS)
+            line(g, "%s_table = rows_in(%s, %s, sizeof(%s) * %s_columns);", name, name,
+                 rows_of(g, array), type, name);
     }
 }
 
@@ -312,7 +322,9 @@ void write_loop(struct generator *g, int number)
     loop.clauses = clauses_for(g, &loop);
     line(g, "%s", "");
     for (int i = 0; i < g->arrays.count; i++)
-        if (g->arrays.items[i].storage == GLOBAL)
+        if (g->arrays.items[i].storage == ROW_POINTERS)
+            line(g, "static void *%s_table;", g->arrays.items[i].name);
+        else if (g->arrays.items[i].storage == GLOBAL)
             line(g, "static %s %s[%d][%d];", TYPE_NAMES[g->arrays.items[i].type],
                  g->arrays.items[i].name, SIDE, SIDE);
     g->helper = NULL;

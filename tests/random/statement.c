@@ -31,11 +31,18 @@ static struct term write_declaration(struct generator *g)
     return local;
 }
 
+static void write_guard(struct generator *g, struct sum sum)
+{
+    if (sum.guard)
+        line(g, "#pragma omp %s", sum.guard);
+}
+
 static void write_extreme(struct generator *g, struct sum sum)
 {
     const char *name = sum.name, *beats = same_text(sum.symbol, "min") ? "<" : ">";
     const char *value = TEXT(g, "v%d", ++g->names);
     line(g, "%s %s = %s;", TYPE_NAMES[sum.type], value, term_for(g, sum.type, 1).text);
+    write_guard(g, sum);
     if (one_in(g, 2))
         line(g, "if (%s %s %s) %s = %s;", value, beats, name, name, value);
     else
@@ -46,6 +53,8 @@ static void write_extreme(struct generator *g, struct sum sum)
 static void write_reduction(struct generator *g)
 {
     struct sum sum = ANY(g, g->sums);
+    if (!is_one_of(sum.symbol, "min max"))
+        write_guard(g, sum);
     if (is_one_of(sum.symbol, "min max"))
         write_extreme(g, sum);
     else if (is_one_of(sum.symbol, "&& ||"))
@@ -183,6 +192,8 @@ static bool write_rare_statement(struct generator *g, int depth)
         write_call(g);
     else if (one_in(g, 25))
         write_private_array(g);
+    else if (one_in(g, 80)) /* it never does, but yoke cannot know that */
+        line(g, "if (step > 3 && %s) __builtin_abort();", any_condition(g, 0));
     else if (depth > 0 && one_in(g, 12))
         write_switch(g, depth - 1);
     else

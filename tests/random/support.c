@@ -15,7 +15,8 @@ static struct array {
     size_t bytes;
     bool allocated;
 } arrays[MOST_ARRAYS];
-static int array_count, usual_threads;
+static char **tables[MOST_ARRAYS];
+static int array_count, table_count, usual_threads;
 static uint64_t values, overlapping;
 
 static double any_real(void)
@@ -103,8 +104,25 @@ void *provide(const char *type, size_t bytes, size_t element_bytes)
     return start;
 }
 
+void *rows_in(void *array, long count, size_t row_bytes)
+{
+    char **rows = tables[table_count++] = (char **)calloc((size_t)count, sizeof *rows);
+    uint64_t order = next_random(&values) % 8;
+    if (!rows)
+        abort();
+    for (long i = 0; i < count; i++) {
+        long place = order < 3                                       ? count - 1 - i
+                     : order == 3 && count > 3 && (i == 1 || i == 2) ? 3 - i
+                                                                     : i;
+        rows[i] = (char *)array + (size_t)place * row_bytes;
+    }
+    return (void *)rows;
+}
+
 void end(void)
 {
+    while (table_count)
+        free((void *)tables[--table_count]);
     for (int i = 0; i < array_count; i++) {
         printf(" %016lx", hash_of(&arrays[i]));
         if (arrays[i].allocated)

@@ -29,6 +29,10 @@ void *provide(const char *type, size_t bytes, size_t element_bytes);
 void adopt(const char *type, void *array, size_t bytes);
 void end(void);
 
+/* A table of pointers to an array's rows: in order, in reverse, or now and then with two swapped.
+ */
+void *rows_in(void *array, long count, size_t row_bytes);
+
 /* Does nothing, where yoke cannot see that. */
 void touch(void);
 

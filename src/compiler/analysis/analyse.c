@@ -3,6 +3,7 @@
 #include "compiler/analysis/closed.h"
 #include "compiler/analysis/counted.h"
 #include "compiler/analysis/dependence.h"
+#include "compiler/analysis/fatal.h"
 #include "compiler/analysis/layout.h"
 #include "compiler/analysis/liveness.h"
 #include "compiler/analysis/polynomial.h"
@@ -28,7 +29,10 @@ static int loop_depth(const struct stmt *list)
 static const char *check_scalars(struct kernel *kernel)
 {
     for (int i = 0; i < kernel->sums.count; i++) {
-        const struct variable *sum = kernel->sums.items[i];
+        struct variable *sum = kernel->sums.items[i];
+        if (sum->unless_reduced &&
+            (sum->reduction = reduction_in(kernel->body, sum)) == REDUCE_NONE)
+            return sum->unless_reduced;
         if (!only_reduces(kernel->body, sum, sum->reduction))
             return arena_format(kernel->arena,
                                 "it does more with '%s' than its reduction's operator does",
@@ -47,14 +51,22 @@ static const char *check_scalars(struct kernel *kernel)
 
 static const char *check_memory(struct kernel *kernel, const struct shape *shape)
 {
-    for (struct stmt *loop = kernel->body; loop && loop->dimension >= 0; loop = loop->body) {
-        const char *reason = predict_dependence(kernel, loop);
-        if (reason)
-            return reason;
-    }
+    const char *reason = check_fatal_paths(kernel);
+    for (struct stmt *loop = kernel->body; !reason && loop && loop->dimension >= 0;
+         loop = loop->body)
+        reason = predict_dependence(kernel, loop);
+    if (reason)
+        return reason;
+    access_list all = all_accesses(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        for (int a = 0; a < kernel->arrays.count && all.items[i].writes; a++)
+            if (kernel->arrays.items[a]->rows &&
+                kernel->arrays.items[a]->rows->holder == all.items[i].array &&
+                all.items[i].type == TYPE_U8)
+                return arena_format(kernel->arena, "it may overwrite the pointers in '%s'",
+                                    all.items[i].array->name);
     if (!shape->unbounded)
         return NULL;
-    access_list all = all_accesses(kernel, kernel->body);
     for (int i = 0; i < all.count; i++)
         if (all.items[i].writes && !all.items[i].array->is_result)
             return arena_format(kernel->arena,

@@ -60,12 +60,15 @@ static void open_call(struct splicer *splicer, const struct site *site, int inde
     put(out, "union yoke_value yoke_arguments[%d], yoke_sums[%d];",
         kernel->arrays.count + site->shape->scalars.count + 1, kernel->sums.count + 1);
     put(out, "struct yoke_call yoke_call;");
+    if (kernel->fatal)
+        put(out, "long yoke_fatal = %ldL;", INT64_MAX);
     if (site->in_team)
         put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
     put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
     put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
-    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.unreadable = 0; "
-             "yoke_call.check = 0;");
+    put(out,
+        "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.obstacle = yoke_call.has_rows = 0; "
+        "yoke_call.check = 0;");
     for (int d = 0; d < kernel->dimensions; d++)
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }
@@ -82,27 +85,79 @@ static void pass_arguments(struct writer *out, const struct site *site)
 {
     const struct kernel *kernel = site->kernel;
     for (int i = 0; i < kernel->arrays.count; i++)
-        put(out, "yoke_arguments[%d].pointer = (void *)(%s);", i, kernel->arrays.items[i]->source);
+        if (!kernel->arrays.items[i]->rows)
+            put(out, "yoke_arguments[%d].pointer = (void *)(%s);", i,
+                kernel->arrays.items[i]->source);
     for (int i = 0; i < site->shape->scalars.count; i++)
-        pass_value(out, TEXT(out, "yoke_arguments[%d]", site->shape->scalars.items[i]->slot),
-                   site->shape->scalars.items[i]);
+        if (site->shape->scalars.items[i]->source)
+            pass_value(out, TEXT(out, "yoke_arguments[%d]", site->shape->scalars.items[i]->slot),
+                       site->shape->scalars.items[i]);
 }
 
 static void pass_sums(struct writer *out, const struct kernel *kernel)
 {
-    for (int i = 0; i < kernel->sums.count; i++)
-        pass_value(out, TEXT(out, "yoke_sums[%d]", i), kernel->sums.items[i]);
+    for (int i = 0; i < kernel->sums.count; i++) {
+        const struct variable *sum = kernel->sums.items[i];
+        if (sum->guard)
+            put(out, "yoke_clear_sum(&yoke_call, %d);", i);
+        else
+            pass_value(out, TEXT(out, "yoke_sums[%d]", i), sum);
+    }
+}
+
+/* Other threads may be updating a shared one too. */
+static void take_sum(struct writer *out, const struct variable *sum, int index)
+{
+    const char *name = sum->source,
+               *part = TEXT(out, "(%s)yoke_sums[%d].%s", type_c_name(sum->type), index,
+                            value_member(sum->type));
+    if (!sum->guard) {
+        put(out, "%s = %s;", name, part);
+        return;
+    }
+    put(out, "#pragma omp %s", sum->guard);
+    if (sum->reduction == REDUCE_MIN || sum->reduction == REDUCE_MAX)
+        put(out, "if (%s %s %s) %s = %s;", part, sum->reduction == REDUCE_MIN ? "<" : ">", name,
+            name, part);
+    else
+        put(out, "%s %s= %s;", name, reduction_symbol(sum->reduction), part);
+}
+
+static const char *counter_at(struct writer *out, const struct site *site, int d, const char *trip)
+{
+    const char *type = type_c_name(site->headers[d].type);
+    return TEXT(out,
+                "%s %s = (%s)((unsigned long)yoke_first%d + (unsigned long)%s * (unsigned "
+                "long)yoke_step%d);",
+                type, site->headers[d].counter, type, d, trip, d);
+}
+
+/* Runs, as written, the first iteration that would have ended the program. */
+static void end_if_fatal(struct splicer *splicer, const struct site *site)
+{
+    struct writer *out = &splicer->out;
+    if (!site->kernel->fatal)
+        return;
+    put(out, "if (yoke_fatal != %ldL) {", INT64_MAX);
+    const char *rest = "yoke_fatal";
+    for (int d = site->kernel->dimensions - 1; d >= 0; d--) {
+        put(out, "%s", counter_at(out, site, d, TEXT(out, "(%s %% yoke_count%d)", rest, d)));
+        rest = TEXT(out, "%s / yoke_count%d", rest, d);
+    }
+    put(out, "do {");
+    resume_at(splicer, site->body);
+    copy_to(splicer, site->body_end);
+    put(out, "} while (0);");
+    put(out, "__builtin_trap();");
+    put(out, "}");
 }
 
 /* `if_last` guards what only the last iteration yields. */
 static void take_results(struct writer *out, const struct site *site, const char *if_last)
 {
     const struct kernel *kernel = site->kernel;
-    for (int i = 0; i < kernel->sums.count; i++) {
-        const struct variable *sum = kernel->sums.items[i];
-        put(out, "%s = (%s)yoke_sums[%d].%s;", sum->source, type_c_name(sum->type), i,
-            value_member(sum->type));
-    }
+    for (int i = 0; i < kernel->sums.count; i++)
+        take_sum(out, kernel->sums.items[i], i);
     for (int i = 0; i < site->results.count; i++)
         put(out, "%s%s = yoke_result%d;", if_last, site->results.items[i].name, i);
 }
@@ -135,6 +190,7 @@ static void splice_launch(struct splicer *splicer, const struct site *site)
     put(out, "if (yoke_launch(&yoke_call, (%s) ? (%s) : 1)) {",
         site->condition ? site->condition : "1", threads);
     take_results(out, site, "");
+    end_if_fatal(splicer, site);
     finish_counters(out, site);
     put(out, "} else");
     resume_at(splicer, site->directive);
@@ -144,6 +200,14 @@ static void splice_launch(struct splicer *splicer, const struct site *site)
     }
     copy_to(splicer, site->end.offset);
     offer_check(out, site, "");
+}
+
+static const char *identity_of(struct writer *out, const struct kernel *kernel)
+{
+    for (int i = 0; i < kernel->sums.count; i++)
+        if (kernel->sums.items[i] != kernel->fatal)
+            return TEXT(out, "&%s", kernel->sums.items[i]->source);
+    return "0";
 }
 
 /* The program's OpenMP deals out parts in place of iterations, and so still does the private
@@ -156,8 +220,7 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     if (site->level == LEVEL_ANYWHERE) {
         put(out, "if (yoke_parts.may_meet) {");
         pass_arguments(out, site);
-        put(out, "yoke_meet(&yoke_parts, &yoke_call, %s);",
-            site->kernel->sums.count ? TEXT(out, "&%s", site->kernel->sums.items[0]->source) : "0");
+        put(out, "yoke_meet(&yoke_parts, &yoke_call, %s);", identity_of(out, site->kernel));
         put(out, "}");
     }
     put(out, "#pragma omp for schedule(%s, 1)%s", site->dynamic ? "dynamic" : "static",
@@ -167,14 +230,12 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     pass_sums(out, site->kernel);
     put(out, "if (yoke_run_part(&yoke_parts, &yoke_call, yoke_part)) {");
     take_results(out, site, IF_LAST_PART);
+    end_if_fatal(splicer, site);
     put(out, "} else while (yoke_next_block(&yoke_parts, &yoke_call, &yoke_block)) {");
     for (int d = 0; d < site->kernel->dimensions; d++) {
         const char *type = type_c_name(site->headers[d].type), *counter = site->headers[d].counter;
         put(out, "long yoke_left%d = yoke_block.end[%d] - yoke_block.begin[%d];", d, d, d);
-        put(out,
-            "%s %s = (%s)((unsigned long)yoke_first%d + (unsigned long)yoke_block.begin[%d] * "
-            "(unsigned long)yoke_step%d);",
-            type, counter, type, d, d, d);
+        put(out, "%s", counter_at(out, site, d, TEXT(out, "yoke_block.begin[%d]", d)));
         put(out, "for (; yoke_left%d > 0; yoke_left%d--, %s += (%s)%s) {", d, d, counter, type,
             same_text(site->headers[d].step, "1") ? (site->headers[d].step_is_negated ? "-1" : "1")
                                                   : TEXT(out, "yoke_step%d", d));

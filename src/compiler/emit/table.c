@@ -42,10 +42,13 @@ static void write_accesses(struct writer *out, const struct site *site, int inde
     put(out, "static const struct yoke_array arrays%d[] = {", index);
     for (int i = 0; i < site->kernel->arrays.count; i++) {
         const struct array *array = site->kernel->arrays.items[i];
-        put(out, "{%s, %d, %d, %d},", quoted(out->arena, array->name, strlen(array->name)),
+        const struct rows *rows = array->rows;
+        put(out, "{%s, %d, %d, %d, %d, %d, %d},",
+            quoted(out->arena, array->name, strlen(array->name)),
             array->extent ? array->extent->slot : -1,
             (array->apart ? YOKE_ARRAY_APART : 0) | (array->is_result ? YOKE_ARRAY_FRESH : 0),
-            MAX(array->element_bytes, 1));
+            MAX(array->element_bytes, 1), rows ? rows->spacing : 0, rows ? rows->table->slot : 0,
+            rows ? rows->stride->slot : 0);
     }
     put(out, "};");
 }
@@ -77,8 +80,8 @@ static void write_sum_functions(struct writer *out, struct kernel *kernel, int i
     put(out, "static const struct yoke_sum sums%d[] = {", index);
     for (int i = 0; i < kernel->sums.count; i++) {
         const struct variable *sum = kernel->sums.items[i];
-        put(out, "{%s, %d},", quoted(out->arena, sum->name, strlen(sum->name)),
-            type_is_float(sum->type) ? type_bytes(sum->type) : 0);
+        put(out, "{%s, %d, %d},", quoted(out->arena, sum->name, strlen(sum->name)),
+            type_is_float(sum->type) ? type_bytes(sum->type) : 0, sum->guard != NULL);
     }
     put(out, "};");
     put(out, "static void clear%d(union yoke_value *sums) {", index);
@@ -137,6 +140,8 @@ static unsigned flags_of(const struct site *site)
         (site->shape->uneven ? YOKE_LOOP_UNEVEN : 0) | (site->dynamic ? YOKE_LOOP_DYNAMIC : 0) |
         (site->nowait ? YOKE_LOOP_NOWAIT : 0) |
         (site->kernel->fast_math ? YOKE_LOOP_FAST_MATH : 0) | latitude_of(site->kernel);
+    for (int i = 0; i < site->kernel->arrays.count; i++)
+        flags |= site->kernel->arrays.items[i]->rows ? YOKE_LOOP_ROWS : 0;
     for (int i = 0; i < site->kernel->sums.count; i++) {
         const struct variable *sum = site->kernel->sums.items[i];
         if (type_is_float(sum->type) &&

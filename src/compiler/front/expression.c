@@ -36,6 +36,8 @@ static struct expr *truth_of(struct lowering *lower, struct value value)
         return ir_cast(lower->kernel, TYPE_TRUTH, value.number);
     if (!value.target.array)
         return ir_integer(lower->kernel, TYPE_TRUTH, value.target.kind != PLACE_NULL);
+    if (value.target.array->rows)
+        refuse(lower, "it tests a pointer that it reads from '%s'", value.target.array->name);
     const char *source = arena_format(lower->arena, "%s != 0", value.target.array->source);
     return ir_cast(lower->kernel, TYPE_TRUTH, capture(lower, "present", source, TYPE_I32));
 }
@@ -102,7 +104,8 @@ static struct expr *compare_pointers(struct lowering *lower, enum op op, struct 
     struct kernel *kernel = lower->kernel;
     if (left.target.kind == PLACE_NULL || right.target.kind == PLACE_NULL)
         return arithmetic(lower, op, truth_of(lower, left), truth_of(lower, right));
-    if (left.target.kind != PLACE_MEMORY || left.target.array != right.target.array)
+    if (left.target.kind != PLACE_MEMORY || left.target.array != right.target.array ||
+        left.target.array->rows)
         refuse(lower, "it compares pointers into different arrays");
     struct expr *result = arithmetic(lower, op, left.target.offset, right.target.offset);
     return op == OP_SUBTRACT ? ir_binary(kernel, OP_DIVIDE, result, place_bytes(lower, left.target))
@@ -340,14 +343,20 @@ void lower_effects(struct lowering *lower, CXCursor expression)
     enter(lower);
     bool is_void = clang_getCursorType(expression).kind == CXType_Void;
     if (expression.kind == CXCursor_ParenExpr ||
-        (expression.kind == CXCursor_CStyleCastExpr && is_void)) {
+        (expression.kind == CXCursor_CStyleCastExpr && is_void) ||
+        clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Extension) {
         lower_effects(lower, cursor_last_child(expression));
+    } else if (expression.kind == CXCursor_StmtExpr && is_void &&
+               !cursor_any(expression, jumps, NULL)) {
+        lower_statement(lower, cursor_last_child(expression));
+    } else if (expression.kind == CXCursor_ConditionalOperator && is_void) {
+        lower_if(lower, cursor_children(lower->arena, expression));
     } else if (cursor_is_binary(expression, CXBinaryOperator_Comma)) {
         lower_effects(lower, cursor_children(lower->arena, expression).items[0]);
         lower_effects(lower, cursor_last_child(expression));
     } else if (cursor_modifies(expression)) {
         lower_modification(lower, expression, false);
-    } else {
+    } else if (!lower_fatal(lower, expression)) {
         lower_value(lower, expression);
     }
     leave(lower);

@@ -1,7 +1,7 @@
 /* Lowers a call to a function of the same file, by lowering its body in place. */
 #include "compiler/front/lower.h"
 
-/* Any other, such as weak or optimize, may change which code runs or what it computes. */
+/* Any other, such as optimize, may change which code runs or what it computes. */
 static void check_attributes(struct lowering *lower, CXCursor declaration, const char *name)
 {
     cursor_list parts = cursor_children(lower->arena, declaration);
@@ -19,6 +19,25 @@ static void check_attributes(struct lowering *lower, CXCursor declaration, const
                 "leaf visibility warn_unused_result artificial"))
             refuse(lower, "it calls '%s', which has the attribute '%s'", name, word);
     }
+}
+
+static bool is_weak(CXCursor cursor, void *source)
+{
+    const char *text = ((const struct source *)source)->text + cursor_begin(cursor);
+    return clang_isAttribute(cursor.kind) &&
+           (starts_with(text, "weak") || starts_with(text, "__weak"));
+}
+
+bool function_is_replaceable(const struct lowering *lower, CXCursor definition)
+{
+    if (clang_getCursorLinkage(definition) != CXLinkage_External)
+        return false;
+    return lower->source->has_weak_pragma ||
+           (clang_Cursor_hasAttrs(definition) &&
+            cursor_any(definition, is_weak, (void *)lower->source)) ||
+           (lower->options->interposable &&
+            clang_getCursorVisibility(definition) == CXVisibility_Default &&
+            !clang_Cursor_isFunctionInlined(definition));
 }
 
 static void check_callee(struct lowering *lower, CXCursor call, const struct function *function,
@@ -39,10 +58,7 @@ static void check_callee(struct lowering *lower, CXCursor call, const struct fun
         (parameters && (!has_prototype || clang_isFunctionTypeVariadic(type))))
         refuse(lower, "it calls '%s', which has no prototype or takes more arguments than it names",
                name);
-    if (clang_getCursorLinkage(definition) == CXLinkage_External &&
-        clang_getCursorVisibility(definition) == CXVisibility_Default &&
-        !clang_Cursor_isFunctionInlined(definition) &&
-        (lower->options->interposable || lower->source->has_weak_pragma))
+    if (function_is_replaceable(lower, definition))
         refuse(lower, "it calls '%s', which another object may replace; make it static", name);
     check_attributes(lower, definition, name);
     check_inner_directives(lower, cursor_begin(definition), cursor_end(definition));
@@ -87,11 +103,8 @@ struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor defin
     if (!is_void)
         initialise(lower, inlining.result, clang_getNullCursor());
     int line = lower->line;
-    struct frame frame;
     lower->inlining = &inlining;
-    open_frame(lower, &frame, FRAME_CALL);
-    lower_statement(lower, cursor_last_child(definition));
-    close_frame(lower);
+    lower_body(lower, cursor_last_child(definition), FRAME_CALL);
     lower->inlining = inlining.outer;
     lower->line = line;
     if (is_void || inlining.result.type.kind == CXType_Record)

@@ -53,7 +53,7 @@ static void structure_skips(struct lowering *lower, struct stmt *stmt, struct va
 
 void open_frame(struct lowering *lower, struct frame *frame, enum frame_kind kind)
 {
-    *frame = (struct frame){kind, lower->frame, lower->tail, NULL};
+    *frame = (struct frame){kind, lower->frame, lower->tail, NULL, lower->loops};
     lower->frame = frame;
 }
 
@@ -71,48 +71,66 @@ void close_frame(struct lowering *lower)
     lower->tail = end_of(frame->start);
 }
 
-/* `in_loop` tells whether a loop lies between here and there. */
-static struct frame *nearest(const struct lowering *lower, enum frame_kind kind, bool *in_loop)
+static struct frame *nearest(const struct lowering *lower, unsigned kinds)
 {
     struct frame *frame = lower->frame;
-    for (*in_loop = false; frame && frame->kind != kind; frame = frame->outer)
-        *in_loop |= frame->kind == FRAME_LOOP;
+    while (frame && !(frame->kind & kinds))
+        frame = frame->outer;
     return frame;
+}
+
+static void skip_rest_of(struct lowering *lower, struct frame *frame)
+{
+    struct kernel *kernel = lower->kernel;
+    if (!frame->skipped)
+        frame->skipped = new_variable(kernel, "skipped", TYPE_TRUTH, VARIABLE_LOCAL);
+    append(lower,
+           new_assign(kernel, lower->line, frame->skipped, ir_integer(kernel, TYPE_TRUTH, 1)));
+    if (lower->loops > frame->loops)
+        append(lower, new_stmt(kernel, STMT_BREAK, lower->line));
 }
 
 void lower_jump(struct lowering *lower, CXCursor jump)
 {
-    struct kernel *kernel = lower->kernel;
-    enum frame_kind kind = jump.kind == CXCursor_ReturnStmt  ? FRAME_CALL
-                           : jump.kind == CXCursor_BreakStmt ? FRAME_SWITCH
-                                                             : FRAME_LOOP;
-    bool in_loop;
-    struct frame *frame = nearest(lower, kind, &in_loop);
-    if (kind != FRAME_SWITCH || !in_loop) {
-        if (!frame)
-            refuse(lower, "it jumps out of the loop at line %d", lower->line);
-        CXCursor value = cursor_last_child(jump);
-        if (!clang_Cursor_isNull(value) && lower->inlining->result.type.kind == CXType_Void)
-            lower_effects(lower, value);
-        else if (!clang_Cursor_isNull(value))
-            initialise(lower, lower->inlining->result, value);
-        if (!frame->skipped)
-            frame->skipped = new_variable(kernel, "skipped", TYPE_TRUTH, VARIABLE_LOCAL);
-        append(lower,
-               new_assign(kernel, lower->line, frame->skipped, ir_integer(kernel, TYPE_TRUTH, 1)));
-    }
-    if (in_loop)
-        append(lower, new_stmt(kernel, STMT_BREAK, lower->line));
+    struct frame *frame =
+        nearest(lower, jump.kind == CXCursor_ReturnStmt  ? FRAME_CALL
+                       : jump.kind == CXCursor_BreakStmt ? FRAME_LOOP | FRAME_SWITCH
+                                                         : FRAME_LOOP | FRAME_ITERATION);
+    if (!frame)
+        refuse(lower, "it jumps out of the loop at line %d", lower->line);
+    CXCursor value = cursor_last_child(jump);
+    if (!clang_Cursor_isNull(value) && lower->inlining->result.type.kind == CXType_Void)
+        lower_effects(lower, value);
+    else if (!clang_Cursor_isNull(value))
+        initialise(lower, lower->inlining->result, value);
+    if (jump.kind == CXCursor_BreakStmt && frame->kind == FRAME_LOOP)
+        append(lower, new_stmt(lower->kernel, STMT_BREAK, lower->line));
+    else
+        skip_rest_of(lower, frame);
 }
 
-/* A return from inside the loop must also leave the function's loop around it. */
+void leave_iteration(struct lowering *lower)
+{
+    skip_rest_of(lower, nearest(lower, FRAME_ITERATION));
+}
+
+struct stmt *open_loop(struct lowering *lower)
+{
+    struct stmt *loop = new_stmt(lower->kernel, STMT_LOOP, lower->line);
+    append(lower, loop);
+    lower->tail = &loop->body;
+    lower->loops++;
+    return loop;
+}
+
+/* A jump that has left this loop must also leave the next, if that lies inside its frame. */
 void close_loop(struct lowering *lower, struct stmt *loop)
 {
     struct kernel *kernel = lower->kernel;
-    bool in_loop;
-    const struct frame *call = nearest(lower, FRAME_CALL, &in_loop);
     lower->tail = &loop->next;
-    if (call && in_loop && call->skipped && may_skip(loop, call->skipped))
-        append(lower, new_if(kernel, loop->line, ir_variable(kernel, call->skipped),
-                             new_stmt(kernel, STMT_BREAK, loop->line)));
+    lower->loops--;
+    for (const struct frame *frame = lower->frame; frame; frame = frame->outer)
+        if (frame->skipped && lower->loops > frame->loops && may_skip(loop, frame->skipped))
+            append(lower, new_if(kernel, loop->line, ir_variable(kernel, frame->skipped),
+                                 new_stmt(kernel, STMT_BREAK, loop->line)));
 }

@@ -140,7 +140,7 @@ void check_inner_directives(struct lowering *lower, size_t begin, size_t end)
         for (int c = 0; c < inner->clauses.count; c++)
             harmless &= is_one_of(inner->clauses.items[c].name,
                                   "reduction simdlen safelen aligned nontemporal");
-        if (!harmless)
+        if (!harmless && !is_guard(inner))
             refuse(lower, "it reaches '#pragma omp %s' at line %d", inner->name,
                    source_line_at(source, inner->start)->number);
     }
@@ -232,7 +232,7 @@ static const char *team_limit_of(struct lowering *lower)
         const struct binding *binding = &lower->bindings.items[i];
         const char *name = binding->variable->name;
         if (binding->variable->reduction != REDUCE_NONE &&
-            (!directive_lists(own, "reduction", name) ||
+            (!(binding->variable->guard || directive_lists(own, "reduction", name)) ||
              clang_Cursor_getStorageClass(binding->declaration) == CX_SC_Register))
             return arena_format(lower->arena, "each thread may go on to use its own part of '%s'",
                                 name);
@@ -255,7 +255,7 @@ void lower_loop(struct lowering *lower)
     lower_nest(lower);
     struct stmt **body = lower->tail;
     find_modified(lower, lower->body);
-    lower_loop_body(lower, lower->body);
+    lower_body(lower, lower->body, FRAME_ITERATION);
     store_results(lower);
 
     check_chunk(lower, *body);

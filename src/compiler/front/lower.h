@@ -68,13 +68,14 @@ struct binding {
 };
 
 /* What a jump can leave. `skipped` is set by one that only skips the rest of the body. */
-enum frame_kind { FRAME_LOOP, FRAME_SWITCH, FRAME_CALL };
+enum frame_kind { FRAME_ITERATION = 1, FRAME_LOOP = 2, FRAME_SWITCH = 4, FRAME_CALL = 8 };
 
 struct frame {
     enum frame_kind kind;
     struct frame *outer;
     struct stmt **start;
     struct variable *skipped;
+    int loops; /* as the lowering had when it opened */
 };
 
 /* A call whose body is being lowered in its place. */
@@ -113,7 +114,9 @@ struct lowering {
     struct stmt **tail; /* where the next statement goes */
     struct frame *frame;
     const struct inlining *inlining;
+    int loops; /* the LOOPs that are open */
     int line, depth, nodes, instances;
+    const struct directive *guard; /* the `atomic` or `critical` around the statement in hand */
     bool has_inlined;
     bool unrolls, wants_unrolling; /* see unroll.c */
 };
@@ -138,14 +141,29 @@ struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension);
 
 /* statement.c */
 void lower_statement(struct lowering *lower, CXCursor statement);
-void lower_loop_body(struct lowering *lower, CXCursor body);
+void lower_body(struct lowering *lower, CXCursor body, enum frame_kind kind);
+void lower_if(struct lowering *lower, cursor_list parts); /* the condition, and one or two arms */
 void check_block(struct lowering *lower, CXCursor block, cursor_list parts);
 
 /* jump.c: break, continue and return */
 void open_frame(struct lowering *lower, struct frame *frame, enum frame_kind kind);
 void close_frame(struct lowering *lower);
 void lower_jump(struct lowering *lower, CXCursor jump);
+void leave_iteration(struct lowering *lower);
+struct stmt *open_loop(struct lowering *lower);
 void close_loop(struct lowering *lower, struct stmt *loop);
+
+/* fatal.c: returns false, having done nothing, unless the code is sure to end the program. */
+bool lower_fatal(struct lowering *lower, CXCursor code);
+
+/* guarded.c: `atomic` and `critical` */
+bool is_guard(const struct directive *directive);
+void lower_guarded(struct lowering *lower, const struct directive *guard, CXCursor statement);
+const char *guard_in_force(struct lowering *lower); /* what follows "omp", or null */
+void check_guard(struct lowering *lower, const struct variable *variable);
+
+/* rows.c: a pointer that each iteration reads from a table. `target` has its type. */
+struct value read_row_pointer(struct lowering *lower, struct place place, struct place target);
 
 /* switch.c */
 void lower_switch(struct lowering *lower, CXCursor statement);
@@ -185,6 +203,7 @@ struct value lower_call(struct lowering *lower, CXCursor call);
 
 /* inline.c */
 struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor definition);
+bool function_is_replaceable(const struct lowering *lower, CXCursor definition); /* by the linker */
 void check_visible(struct lowering *lower, CXCursor global);
 
 /* bytes.c: memset and memcpy. Returns false if `name` is neither. */
@@ -192,6 +211,7 @@ bool lower_bytes(struct lowering *lower, CXCursor call, const char *name, struct
 
 /* peek.c: what the host reads from memory before the launch; null if it cannot. */
 struct variable *peek(struct lowering *lower, struct place place, enum type type);
+const char *host_address(struct lowering *lower, struct place place); /* likewise */
 
 /* place.c */
 enum type number_type(struct lowering *lower, CXType type);
@@ -221,6 +241,8 @@ void find_modified(struct lowering *lower, CXCursor code);
 bool variable_is_modified(const struct lowering *lower, CXCursor declaration);
 bool variable_is_addressed(const struct lowering *lower, CXCursor declaration);
 void find_escaping(struct arena *arena, struct function *function);
+struct variable *new_sum(struct lowering *lower, const char *name, enum type type,
+                         enum reduction reduction);
 bool variable_is_private(struct lowering *lower, CXCursor declaration);
 bool variable_escapes(const struct lowering *lower, CXCursor declaration);
 bool variable_is_copied(const struct lowering *lower, const char *name); /* by a clause */

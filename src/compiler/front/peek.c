@@ -12,7 +12,9 @@ static const char *host_text(struct lowering *lower, const struct expr *expr)
     if (expr->op == OP_CONSTANT)
         return arena_format(lower->arena, "(%s)%#lxUL", type, (unsigned long)expr->integer);
     if (expr->op == OP_VARIABLE)
-        return arena_format(lower->arena, "(%s)(%s)", type, expr->variable->source);
+        return expr->variable->source
+                   ? arena_format(lower->arena, "(%s)(%s)", type, expr->variable->source)
+                   : NULL;
     if (expr->op != OP_CAST && expr->op != OP_ADD && expr->op != OP_SUBTRACT &&
         expr->op != OP_MULTIPLY)
         return NULL;
@@ -25,13 +27,21 @@ static const char *host_text(struct lowering *lower, const struct expr *expr)
                         op_symbol(expr->op), operands[1]);
 }
 
-struct variable *peek(struct lowering *lower, struct place place, enum type type)
+const char *host_address(struct lowering *lower, struct place place)
 {
-    const char *offset = expr_is_invariant(place.offset) ? host_text(lower, place.offset) : NULL;
+    const char *offset = !place.array->rows && expr_is_invariant(place.offset)
+                             ? host_text(lower, place.offset)
+                             : NULL;
     if (!offset || strlen(offset) + strlen(place.array->source) > LONGEST_TEXT)
         return NULL;
-    const char *address =
-        arena_format(lower->arena, "(unsigned long)(%s) + %s", place.array->source, offset);
+    return arena_format(lower->arena, "(unsigned long)(%s) + %s", place.array->source, offset);
+}
+
+struct variable *peek(struct lowering *lower, struct place place, enum type type)
+{
+    const char *address = host_address(lower, place);
+    if (!address)
+        return NULL;
     const char *source = arena_format(lower->arena, "(%s)yoke_peek(&yoke_call, %s, %d)",
                                       type_c_name(type), address, type_bytes(type));
     const char *name = place.member

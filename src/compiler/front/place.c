@@ -59,7 +59,8 @@ static struct variable *find_argument(struct lowering *lower, const char *name, 
 {
     for (int i = 0; i < lower->kernel->variables.count; i++) {
         struct variable *variable = lower->kernel->variables.items[i];
-        if (variable->kind == VARIABLE_ARGUMENT && same_text(variable->source, source))
+        if (variable->kind == VARIABLE_ARGUMENT && variable->source &&
+            same_text(variable->source, source))
             return variable;
     }
     struct variable *variable = new_variable(lower->kernel, name, type, VARIABLE_ARGUMENT);
@@ -268,8 +269,10 @@ struct binding *find_binding(struct lowering *lower, struct place place, enum ty
     for (int i = 0; i < lower->bindings.count; i++) {
         struct binding *binding = &lower->bindings.items[i];
         if (binding->field == place.field && binding->instance == place.instance &&
-            clang_equalCursors(binding->declaration, place.declaration))
+            clang_equalCursors(binding->declaration, place.declaration)) {
+            check_guard(lower, binding->variable);
             return binding;
+        }
     }
     struct variable *variable = new_variable(lower->kernel, place.path, type, VARIABLE_LOCAL);
     PUSH(lower->arena, lower->bindings,
@@ -293,8 +296,7 @@ static struct value read_pointer(struct lowering *lower, struct place place)
     if (place.kind == PLACE_MEMORY) {
         const struct variable *pointer = peek(lower, place, TYPE_U64);
         if (!pointer)
-            refuse(lower, "its iterations follow different pointers that they read from '%s'",
-                   place.array->name);
+            return read_row_pointer(lower, place, target);
         target.array = capture_array(lower, pointer->name, pointer->source, target.type);
         target.offset = offset_constant(lower, 0);
         return (struct value){.target = target};

@@ -113,23 +113,62 @@ static void add_region_clause(struct lowering *lower, const char *clause)
         arena_format(lower->arena, "%s %s", lower->site->region_clauses, clause);
 }
 
-static void bind_sum(struct lowering *lower, CXCursor declaration, const char *name,
-                     const char *operator)
+struct variable *new_sum(struct lowering *lower, const char *name, enum type type,
+                         enum reduction reduction)
 {
-    static const char *const OPERATORS[] = {"", "+", "*", "&", "|", "^", "&&", "||", "min", "max"};
-    struct variable *sum = new_variable(
-        lower->kernel, name, number_type(lower, clang_getCursorType(declaration)), VARIABLE_LOCAL);
-    for (int i = REDUCE_ADD; i < COUNT(OPERATORS); i++)
-        if (same_text(same_text(operator, "-") ? "+" : operator, OPERATORS[i]))
-            sum->reduction = (enum reduction)i;
-    if (sum->reduction == REDUCE_NONE)
-        refuse(lower,
-               "it has the reduction '%s', which is not one of OpenMP's plain ones", operator);
     if (lower->kernel->sums.count == YOKE_MAX_SUMS)
         refuse(lower, "it has more than %d reductions", YOKE_MAX_SUMS);
+    struct variable *sum = new_variable(lower->kernel, name, type, VARIABLE_LOCAL);
+    sum->reduction = reduction;
     sum->source = name;
     PUSH(lower->arena, lower->kernel->sums, sum);
+    return sum;
+}
+
+static struct variable *bind_sum(struct lowering *lower, CXCursor declaration, const char *name,
+                                 enum reduction reduction)
+{
+    struct variable *sum =
+        new_sum(lower, name, number_type(lower, clang_getCursorType(declaration)), reduction);
     PUSH(lower->arena, lower->bindings, {declaration, .variable = sum});
+    return sum;
+}
+
+static enum reduction reduction_named(struct lowering *lower, const char *symbol)
+{
+    for (enum reduction reduction = REDUCE_ADD; reduction <= REDUCE_MAX; reduction++)
+        if (same_text(same_text(symbol, "-") ? "+" : symbol, reduction_symbol(reduction)))
+            return reduction;
+    refuse(lower, "it has the reduction '%s', which is not one of OpenMP's plain ones", symbol);
+}
+
+static bool is_plain_number(CXCursor declaration)
+{
+    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(declaration)).kind;
+    return kind >= CXType_Char_U && kind <= CXType_Double;
+}
+
+/* Analysis finds its operator, or refuses the loop for the reason given. */
+static struct variable *infer_sum(struct lowering *lower, CXCursor declaration, const char *name,
+                                  const char *otherwise)
+{
+    struct variable *sum = bind_sum(lower, declaration, name, REDUCE_ADD);
+    sum->unless_reduced = otherwise;
+    return sum;
+}
+
+/* A shared number that the loop changes under a guard. */
+static bool bind_guarded(struct lowering *lower, CXCursor declaration, const char *name)
+{
+    if (!lower->guard || !is_plain_number(declaration) ||
+        directive_is(lower->construct->directive, "target"))
+        return false;
+    struct variable *sum =
+        infer_sum(lower, declaration, name,
+                  arena_format(lower->arena,
+                               "it does more with the shared '%s' than accumulate into it", name));
+    sum->guard = guard_in_force(lower);
+    return true;
 }
 
 /* Whether a variable belongs to each thread of the team that meets a `for` directive. */
@@ -160,7 +199,7 @@ static bool decide(struct lowering *lower, CXCursor declaration)
         add_region_clause(
             lower, arena_format(lower->arena, "reduction(%s: %s)", reduction->modifier, name));
     if (reduction) {
-        bind_sum(lower, declaration, name, reduction->modifier);
+        bind_sum(lower, declaration, name, reduction_named(lower, reduction->modifier));
         return true;
     }
 
@@ -171,12 +210,20 @@ static bool decide(struct lowering *lower, CXCursor declaration)
     if (copies(lower->construct, name))
         return true;
     if (!belongs_to_thread(lower, declaration, name))
-        return false;
+        return bind_guarded(lower, declaration, name);
     CXCursor scope = lower->parallel ? lower->parallel->statement : lower->function->cursor;
     if (variable_is_array(declaration) && !variable_is_copied(lower, name))
         return false;
-    if (variable_escapes(lower, declaration) || variable_is_reused(lower, declaration, scope))
-        refuse(lower, "each thread may go on to use the value that it leaves in '%s'", name);
+    bool escapes = variable_escapes(lower, declaration);
+    if (escapes || variable_is_reused(lower, declaration, scope)) {
+        const char *reason = arena_format(
+            lower->arena, "each thread may go on to use the value that it leaves in '%s'", name);
+        if (escapes || !is_plain_number(declaration))
+            refuse(lower, "%s", reason);
+        if (lower->site->region)
+            lower->site->region->only_loops = false;
+        return infer_sum(lower, declaration, name, reason);
+    }
     add_region_clause(lower, arena_format(lower->arena, "private(%s)", name));
     return true;
 }

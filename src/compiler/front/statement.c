@@ -1,10 +1,10 @@
 /* Lowers C statements. Every loop becomes a LOOP. */
 #include "compiler/front/lower.h"
 
-void lower_loop_body(struct lowering *lower, CXCursor body)
+void lower_body(struct lowering *lower, CXCursor body, enum frame_kind kind)
 {
     struct frame frame;
-    open_frame(lower, &frame, FRAME_LOOP);
+    open_frame(lower, &frame, kind);
     lower_statement(lower, body);
     close_frame(lower);
 }
@@ -30,12 +30,10 @@ static struct stmt *lower_repeat(struct lowering *lower, struct for_parts parts,
 {
     if (!clang_Cursor_isNull(parts.start))
         lower_statement(lower, parts.start);
-    struct stmt *loop = new_stmt(lower->kernel, STMT_LOOP, lower->line);
-    append(lower, loop);
-    lower->tail = &loop->body;
+    struct stmt *loop = open_loop(lower);
     if (tests_first && !clang_Cursor_isNull(parts.condition))
         lower_exits(lower, parts.condition);
-    lower_loop_body(lower, parts.body);
+    lower_body(lower, parts.body, FRAME_LOOP);
     lower->line = loop->line;
     if (!clang_Cursor_isNull(parts.advance))
         lower_effects(lower, parts.advance);
@@ -63,7 +61,7 @@ static void lower_for(struct lowering *lower, CXCursor statement)
     }
 }
 
-static void lower_if(struct lowering *lower, cursor_list parts)
+void lower_if(struct lowering *lower, cursor_list parts)
 {
     struct stmt *choice =
         new_if(lower->kernel, lower->line, lower_condition(lower, parts.items[0]), NULL);
@@ -145,9 +143,13 @@ void lower_statement(struct lowering *lower, CXCursor statement)
     /* Kernels name one file, so a header's code goes by the line of its call. */
     if (same_text(line->file, source_line_at(lower->source, lower->site->directive.offset)->file))
         lower->line = line->number;
-    if (clang_isExpression(statement.kind))
+    const struct directive *directive =
+        source_directive_before(lower->source, cursor_begin(statement));
+    if (directive && directive != lower->guard && is_guard(directive))
+        lower_guarded(lower, directive, statement);
+    else if (clang_isExpression(statement.kind))
         lower_effects(lower, statement);
-    else
+    else if (!lower_fatal(lower, statement))
         dispatch(lower, statement, cursor_children(lower->arena, statement));
     leave(lower);
 }

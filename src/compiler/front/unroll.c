@@ -81,20 +81,19 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
         return false;
 
     /* The trips stand in a LOOP that runs once, for a `break` to leave. */
-    struct stmt **link = lower->tail, *once = new_stmt(lower->kernel, STMT_LOOP, lower->line);
-    append(lower, once);
-    lower->tail = &once->body;
+    struct stmt **link = lower->tail, *once = open_loop(lower);
     for (int i = 0; i < values.count; i++) {
         place_write(lower, counter, (struct value){.number = values.items[i]});
         assume_value(lower, counter, i + 1 < values.count ? values.items[i] : NULL);
         if (i + 1 < values.count)
-            lower_loop_body(lower, parts.body);
+            lower_body(lower, parts.body, FRAME_LOOP);
     }
     if (list_breaks(once->body)) {
         append(lower, new_stmt(lower->kernel, STMT_BREAK, lower->line));
         close_loop(lower, once);
     } else {
         *link = once->body;
+        lower->loops--;
     }
     return true;
 }

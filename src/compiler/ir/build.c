@@ -232,6 +232,12 @@ struct expr *ir_select(struct kernel *kernel, struct expr *condition, struct exp
                                       .operands = {condition, yes, no}});
 }
 
+const char *reduction_symbol(enum reduction reduction)
+{
+    static const char *const SYMBOLS[] = {"", "+", "*", "&", "|", "^", "&&", "||", "min", "max"};
+    return SYMBOLS[reduction];
+}
+
 struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction, enum type type)
 {
     if (reduction == REDUCE_BIT_AND)

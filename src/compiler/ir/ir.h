@@ -58,11 +58,21 @@ struct variable {
     const char *name;
     enum type type;
     enum variable_kind kind;
-    enum reduction reduction; /* from the directive's clause */
+    enum reduction reduction;   /* from the directive's clause, or else inferred */
+    const char *unless_reduced; /* for an inferred one: why the loop stays if it is none */
+    const char *guard; /* for a shared one: the directive under which the host adds to it */
 
     int slot;            /* an argument's index in the launch */
-    const char *source;  /* an argument's or a reduction's C expression on the host */
+    const char *source;  /* its C expression on the host; null if the launch finds it */
     const char *address; /* of the object that it reads, if a pointer could reach that; else null */
+};
+
+/* Entry N of the table is at `table + spacing * N`. The launch checks that the rows are evenly
+ * spaced, and fills in the array's address and `stride`. */
+struct rows {
+    struct variable *table, *stride;
+    const struct array *holder; /* the array in which the table lies */
+    int spacing;
 };
 
 struct array {
@@ -71,6 +81,7 @@ struct array {
     const char *source;      /* its address, as a C expression on the host */
     struct variable *extent; /* its size in bytes, if it is a declared object */
     int element_bytes;       /* as the user counts them; 0 if unknown */
+    struct rows *rows;       /* set if it stands for the rows that a table points at */
     bool is_result;          /* carries a lastprivate value out */
     bool apart;              /* no other array may overlap it */
 };
@@ -183,6 +194,7 @@ struct kernel {
     LIST(struct variable *) variables;
     LIST(struct array *) arrays;
     LIST(struct variable *) sums;
+    struct variable *fatal; /* one of them: the first iteration that ends the program; or null */
     bool signed_wraps, fast_math, contracts; /* -fwrapv, -ffast-math and -ffp-contract */
 };
 
@@ -214,6 +226,7 @@ struct expr *ir_select(struct kernel *kernel, struct expr *condition, struct exp
 struct expr *ir_rebuild(struct kernel *kernel, const struct expr *model,
                         struct expr *const *operands);
 
+const char *reduction_symbol(enum reduction reduction); /* as a clause spells it */
 struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction, enum type type);
 struct expr *reduction_merge(struct kernel *kernel, enum reduction reduction, struct expr *left,
                              struct expr *right);
