@@ -14,19 +14,26 @@ list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
 add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
             base/library.c base/settings.c base/status.c)
 
+add_library(resident OBJECT compiler/driver/linked/resident.c)
+
 # One object with its inner names made local, so that none can meet one of a program's own.
 set(JOINED ${CMAKE_CURRENT_BINARY_DIR}/runtime.o)
 add_custom_command(
   OUTPUT ${JOINED}
-  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:runtime_objects> -o ${JOINED}
+  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:runtime_objects>
+          $<TARGET_OBJECTS:resident> -o ${JOINED}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${JOINED}
-  DEPENDS runtime_objects $<TARGET_OBJECTS:runtime_objects>
+  DEPENDS runtime_objects $<TARGET_OBJECTS:runtime_objects> resident $<TARGET_OBJECTS:resident>
   COMMAND_EXPAND_LISTS)
-add_library(yoke_runtime STATIC ${JOINED} runtime/start/start.c)
+add_library(yoke_runtime STATIC ${JOINED} runtime/start/start.c compiler/driver/linked/folder.c)
+target_compile_definitions(yoke_runtime PRIVATE PLUGIN_FOLDER="${LIB}/yoke")
 set_target_properties(yoke_runtime PROPERTIES OUTPUT_NAME yoke ARCHIVE_OUTPUT_DIRECTORY ${LIB})
 if(YOKE_RUNTIME_ONLY)
   return()
 endif()
+
+# The names that an executable shows to the libraries that it loads.
+file(CONFIGURE OUTPUT ${LIB}/yoke/exports CONTENT "{ yoke_*; };\n")
 
 # What users need, as against the tests.
 add_custom_target(product DEPENDS yoke yoke_runtime)
@@ -61,6 +68,20 @@ if(CLANG_INCLUDE AND CLANG)
   target_link_libraries(yoke-compiler compiler ${JANSSON})
   add_dependencies(product yoke-compiler)
   set_target_properties(yoke-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LIBEXEC})
+  target_compile_definitions(yoke-compiler PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+
+  # ccache looks only at yokecc, so that must change whenever the compiler or its headers do.
+  file(GLOB HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/yoke/*.h)
+  string(REPLACE "${PROJECT_SOURCE_DIR}/" "" HEADER_NAMES "${HEADERS}")
+  add_custom_command(
+    OUTPUT ${LIBEXEC}/digests
+    COMMAND ${CMAKE_COMMAND} -E sha256sum libexec/yoke/yoke-compiler ${HEADER_NAMES} > ${LIBEXEC}/digests
+    DEPENDS yoke-compiler ${HEADERS}
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_sources(yoke PRIVATE ${LIBEXEC}/digests)
+  set_target_properties(yoke PROPERTIES LINK_DEPENDS ${LIBEXEC}/digests)
+  add_custom_command(TARGET yoke POST_BUILD
+    COMMAND ${CMAKE_OBJCOPY} --add-section .yoke.digests=${LIBEXEC}/digests $<TARGET_FILE:yoke>)
 else()
   left_out("the compiler" "libclang 19")
 endif()

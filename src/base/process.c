@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/common.h"
 #include "base/status.h"
 
 #include <errno.h>
@@ -13,6 +14,27 @@
 #include <unistd.h>
 
 enum { NOT_STARTED = 127, SIGNALLED = 128 };
+
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int signal_number)
+{
+    interruption = signal_number;
+}
+
+void process_catch_interruptions(void)
+{
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction before, action = {.sa_handler = note_interruption};
+    for (int i = 0; i < COUNT(SIGNALS); i++)
+        if (sigaction(SIGNALS[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(SIGNALS[i], &action, NULL);
+}
+
+int process_interruption(void)
+{
+    return interruption;
+}
 
 void command_add(struct command *command, ...)
 {
@@ -47,6 +69,8 @@ static char **argument_vector(const struct command *command)
 
 pid_t command_start(const struct command *command)
 {
+    if (interruption)
+        return -1;
     const int flags = O_WRONLY | O_CREAT | O_APPEND;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -80,9 +104,14 @@ int process_wait(pid_t process)
     int status = 0;
     if (process < 0)
         return NOT_STARTED;
-    while (waitpid(process, &status, 0) < 0)
+    for (;;) {
+        if (interruption)
+            kill(process, interruption);
+        if (waitpid(process, &status, 0) >= 0)
+            break;
         if (errno != EINTR)
             return NOT_STARTED;
+    }
     return WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

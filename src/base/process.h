@@ -26,6 +26,15 @@ int process_wait(pid_t process);
 int command_run(const struct command *command);
 int command_replace_process(const struct command *command);
 
+/* From here on SIGINT, SIGTERM and SIGHUP pass to the commands that are waited for, and no more
+ * start, so that the caller can tidy up before it ends. */
+void process_catch_interruptions(void);
+int process_interruption(void); /* the signal, or 0 */
+
+/* Set for all that yoke's compiler runs, so that a yokecc among them knows to stand aside. It
+ * counts the compilers on PATH that have been tried in its place. */
+#define NESTING_VARIABLE "YOKE_NESTING"
+
 /* Where yoke is installed or built: the parent of the folder that holds this executable. */
 const char *installation_root(struct arena *arena);
 

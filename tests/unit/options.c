@@ -1,6 +1,8 @@
-/* The sorter of cc's command line. */
+/* The sorter of cc's command line, and its @files. */
 #include "compiler/driver/options.h"
+#include "compiler/driver/response.h"
 #include "unit/support/mutate.h"
+#include "unit/support/scratch.h"
 #include "unit/support/test.h"
 
 static struct arena arena;
@@ -57,11 +59,21 @@ TEST(the_mode_is_what_cc_would_do)
 {
     assert_int_equal(after("a.c b.o")->mode, MODE_LINK);
     assert_int_equal(after("-lwhole")->mode, MODE_LINK);
+    assert_int_equal(after("-shared -Wl,--whole-archive,a.a")->mode, MODE_LINK);
     assert_int_equal(after("-MMD -c a.c")->mode, MODE_COMPILE);
     assert_int_equal(after("-Xlinker -E a.c")->mode, MODE_LINK);
-    const char *const others[] = {"-c -E a.c", "-S a.c", "-MM a.c",       "-fsyntax-only a.c",
-                                  "-v",        "-c",     "--version a.c", "-print-search-dirs a.c",
-                                  "-o a.c"};
+    const char *const others[] = {"-c -E a.c",
+                                  "-S a.c",
+                                  "-MM a.c",
+                                  "-fsyntax-only a.c",
+                                  "-v",
+                                  "-c",
+                                  "--version a.c",
+                                  "-print-search-dirs a.c",
+                                  "-o a.c",
+                                  "a.h -o a.h.gch",
+                                  "-x c-header a.c",
+                                  "--preprocess a.c"};
     for (int i = 0; i < COUNT(others); i++)
         assert_int_equal(after(others[i])->mode, MODE_OTHER);
 }
@@ -75,15 +87,15 @@ TEST(the_last_output_and_the_last_flag_win)
 
 TEST(a_language_holds_until_the_next)
 {
-    after("a.txt -x c b.txt - @flags -xc++ c.c -x none d.c e.C");
-    assert_string_equal(words_for(ROLE(SOURCE)), " b.txt d.c");
+    after("a.txt -x c b.txt - @flags -xc++ c.c -x none d.c e.C f.i");
+    assert_string_equal(words_for(ROLE(SOURCE)), " b.txt d.c f.i");
     assert_string_equal(words_for(ROLE(INPUT)), " a.txt - @flags c.c e.C");
 }
 
 TEST(own_flags_are_kept_from_cc)
 {
     after("-fyoke-explain a.c -fyoke-emit=a=b -fyoke-isa=sse2,wide");
-    assert_string_equal(words_for(~0U), " a.c");
+    assert_string_equal(words_for(EVERY_ROLE), " a.c");
     assert_true(options.explain && options.isas_named);
     assert_string_equal(options.emit_folder, "a=b");
     for (int isa = 0; isa < YOKE_ISA_COUNT; isa++)
@@ -120,10 +132,85 @@ TEST(any_line_reaches_cc_whole_and_in_order)
         char *line = mutated(&(uint64_t){seed}, "-O2 -x c a.c -I inc -o out -lm -MF a.d", PIECES);
         bool parsed = parses(line);
         if (!strstr(line, "-fyoke-"))
-            assert_for_seed(seed, parsed && same_text(words_for(~0U) + 1, line));
+            assert_for_seed(seed, parsed && same_text(words_for(EVERY_ROLE) + 1, line));
         else
             assert_for_seed(seed, parsed || strstr(status.message, "-fyoke-"));
         free(line);
+    }
+}
+
+TEST(long_spellings_mean_the_short_ones)
+{
+    assert_int_equal(after("--compile a.c --output=a.o --include pre.c --output-pch=x")->mode,
+                     MODE_COMPILE);
+    assert_string_equal(options.output, "a.o");
+    assert_string_equal(words_for(EVERY_ROLE), " -c a.c -o a.o -include pre.c --output-pch=x");
+}
+
+TEST(clangs_precompiled_header_is_for_the_preprocessor)
+{
+    after("-Xclang -include-pch -Xclang a.pch -Xclang -fno-pch-timestamp a.c");
+    assert_string_equal(words_for(ROLE(PREPROCESSOR)), " -Xclang -include-pch -Xclang a.pch");
+}
+
+/* Each word, in brackets. */
+static const char *listed(word_list words)
+{
+    const char *text = "";
+    for (int i = 0; i < words.count; i++)
+        text = arena_format(&arena, "%s[%s]", text, words.items[i]);
+    return text;
+}
+
+TEST(a_response_file_is_quoted_as_for_gcc)
+{
+    static const char *const CASES[][2] = {{"", ""},
+                                           {" \r\n\t", ""},
+                                           {" a\tb\r\nc\n", "[a][b][c]"},
+                                           {"'a b' \"c'd\" e\\ f", "[a b][c'd][e f]"},
+                                           {"a'b c'\"d\"e", "[ab cde]"},
+                                           {"'a\\'b' \\\\", "[a'b][\\]"},
+                                           {"'' a", "[][a]"},
+                                           {"\"a b", "[a b]"},
+                                           {"a\\", "[a]"},
+                                           {"#a $b", "[#a][$b]"}};
+    for (int i = 0; i < COUNT(CASES); i++)
+        assert_string_equal(listed(response_split(&arena, CASES[i][0])), CASES[i][1]);
+}
+
+TEST(response_files_nest_and_hold_any_argument)
+{
+    scratch_write("outer", "-c @folder/inner -o");
+    scratch_write("folder/inner", "-fyoke-explain @empty 'a b.c'");
+    scratch_write("empty", "");
+    assert_int_equal(after("@outer a.o @absent @folder")->mode, MODE_COMPILE);
+    assert_true(options.explain);
+    assert_string_equal(options.output, "a.o");
+    assert_string_equal(words_for(ROLE(SOURCE)), " a b.c");
+    assert_string_equal(words_for(ROLE(INPUT)), " @absent @folder");
+}
+
+TEST(a_response_file_that_names_itself_meets_the_limit)
+{
+    scratch_write("self", "@self @self");
+    assert_false(parses("@self"));
+    assert_string_equal(status.message,
+                        "'@self' is past the limit of 2000 @files; does one name itself?");
+}
+
+TEST(any_response_file_splits_into_words_that_survive_quoting)
+{
+    static const char *const PIECES[] = {" ", "\n", "'", "\"", "\\", "''", "\\\\", "@", NULL};
+    for (long seed = 0; seed < rounds(10000); seed++) {
+        arena_free(&arena);
+        char *text =
+            mutated(&(uint64_t){seed}, "-c 'a b.c' -DS=\\\"x\\\" \"-I c\"\n-o a.o", PIECES);
+        word_list words = response_split(&arena, text);
+        word_list again = response_split(
+            &arena, response_join(&arena, (const char *const *)words.items, words.count));
+        assert_for_seed(seed,
+                        again.count == words.count && same_text(listed(again), listed(words)));
+        free(text);
     }
 }
 
@@ -138,6 +225,12 @@ int main(void)
         cmocka_unit_test(a_bad_own_flag_is_named_with_the_way_out),
         cmocka_unit_test(the_host_compiler_may_be_several_words),
         cmocka_unit_test(any_line_reaches_cc_whole_and_in_order),
+        cmocka_unit_test(long_spellings_mean_the_short_ones),
+        cmocka_unit_test(clangs_precompiled_header_is_for_the_preprocessor),
+        cmocka_unit_test(a_response_file_is_quoted_as_for_gcc),
+        SCRATCH_TEST(response_files_nest_and_hold_any_argument),
+        SCRATCH_TEST(a_response_file_that_names_itself_meets_the_limit),
+        cmocka_unit_test(any_response_file_splits_into_words_that_survive_quoting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

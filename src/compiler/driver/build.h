@@ -24,25 +24,51 @@ struct build {
 
 /* A C file, preprocessed and analysed. */
 struct survey {
-    const char *text;
+    const struct argument *source;
+    const char *text; /* null if it could not be preprocessed */
     size_t length;
+    bool has_directives;
     site_list sites;
 };
 
-/* survey.c */
+/* scratch.c */
 const char *scratch_file(struct build *build, const char *suffix);
 const char *read_text(struct build *build, const char *path, size_t *length); /* null on failure */
-bool survey_source(struct build *build, const char *source, struct survey *survey);
+bool write_text(const char *path, const char *text); /* says why it fails */
+bool is_ordinary_file(const char *path);
 
-/* target.c: asks cc, once. */
-const struct target *build_target(struct build *build);
+/* For a command that host_compiler began. One that @files have made too long goes in an @file. */
+pid_t start_cc(struct build *build, const struct command *command);
+int run_cc(struct build *build, const struct command *command);
 
-/* lift.c: replaces `object`, which cc has made from `source`, with one whose loops are lifted.
+/* survey.c: the second step is only for text that cc has accepted. */
+struct survey survey_read(struct build *build, const struct argument *source);
+void survey_loops(struct build *build, struct survey *survey);
+
+/* target.c */
+const struct target *build_target(struct build *build); /* asks cc, once */
+
+/* yoke's own machine has one. For another, as ELF numbers them, an -L must name its folder. */
+bool has_runtime_for(struct build *build, int machine);
+
+/* lines.c */
+const char *repeat_line_marks(struct arena *arena, const char *text);
+
+/* unit.c */
+struct unit unit_of(struct build *build, const struct survey *survey);
+
+/* lift.c: replaces `object`, which cc has made from the source, with one whose loops are lifted.
  * If that cannot be done the object stays, so this fails only if -fyoke-emit cannot write. */
-bool lift_object(struct build *build, const char *source, const char *object);
+bool lift_object(struct build *build, struct survey *survey, const char *object);
 
-/* drive.c and explain.c return the exit status. */
+/* link.c: finishes `link` with the user's arguments, and returns its status. `objects` stand for
+ * the C files, in order; if it is null, cc compiles those as it links. */
+int link_objects(struct build *build, struct command *link, const char *const *objects);
+void add_runtime_flags(struct build *build, struct command *link);
+
+/* drive.c, showme.c and explain.c return the exit status. */
 int drive(struct build *build);
+int show(struct build *build);
 int explain(struct build *build, bool as_json);
 void print_remarks(site_list sites, FILE *out);
 

@@ -52,10 +52,16 @@ int explain(struct build *build, bool as_json)
         sources++;
         struct command check =
             host_compiler(&build->options, ROLE(PREPROCESSOR) | ROLE(MACHINE) | ROLE(CODE));
-        command_add(&check, "-w", "-fsyntax-only", "-x", "c", source->word, NULL);
-        struct survey survey;
-        if (command_run(&check) != 0 || !survey_source(build, source->word, &survey))
+        command_add(&check, "-w", "-fsyntax-only", "-x", source_language(source), source->word,
+                    NULL);
+        if (run_cc(build, &check) != 0)
             return EXIT_FAILURE;
+        struct survey survey = survey_read(build, source);
+        if (!survey.text) {
+            say("cannot read '%s' a second time; explain needs an ordinary file", source->word);
+            return EXIT_FAILURE;
+        }
+        survey_loops(build, &survey);
         if (!survey.sites.count && !as_json)
             say("'%s' has no OpenMP loop", source->word);
         for (int s = 0; s < survey.sites.count; s++)

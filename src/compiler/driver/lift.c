@@ -10,16 +10,15 @@
 
 #include <errno.h>
 #include <stdlib.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <unistd.h>
 
 struct lifting {
     struct build *build;
     struct unit unit;
-    const char *stem; /* of the files that -fyoke-emit writes */
+    const char *stem;   /* of the generated files' names */
+    const char *folder; /* in which they are compiled; it ends in a slash */
     const char *log;
-    struct command join;
+    LIST(const char *) objects;
     LIST(pid_t) jobs;
     bool unwritable;
 };
@@ -60,17 +59,23 @@ static void emit_extras(struct lifting *lifting, int index)
     }
 }
 
+/* Debuggers get the name that -fyoke-emit gives the file, and no scratch path. */
 static void start_job(struct lifting *lifting, struct command *command, const char *suffix,
                       const char *text)
 {
-    const char *source = scratch_file(lifting->build, suffix),
-               *object = scratch_file(lifting->build, ".o");
+    struct build *build = lifting->build;
+    const char *source =
+                   arena_format(build->arena, "%s%.200s%s", lifting->folder, lifting->stem, suffix),
+               *object = scratch_file(build, ".o");
     emit_file(lifting, suffix, text);
+    if (ends_with(suffix, ".c") && options_find(&build->options, "-g"))
+        text = repeat_line_marks(build->arena, text);
     command->errors = lifting->log;
-    command_add(command, "-w", "-fno-lto", "-c", source, "-o", object, NULL);
-    command_add(&lifting->join, object, NULL);
-    PUSH(command->arena, lifting->jobs,
-         file_write(source, text, strlen(text)) ? command_start(command) : -1);
+    command_add(command, arena_format(build->arena, "-ffile-prefix-map=%s=", lifting->folder), "-w",
+                "-fno-lto", "-c", source, "-o", object, NULL);
+    PUSH(build->arena, lifting->objects, object);
+    PUSH(build->arena, lifting->jobs,
+         file_write(source, text, strlen(text)) ? start_cc(build, command) : -1);
 }
 
 /* Idle lanes may overflow, and kernels reach all memory through bytes. */
@@ -110,44 +115,37 @@ static bool compile_all(struct lifting *lifting, const struct survey *survey,
     return compiled;
 }
 
-/* Sanitizers and OpenMP would each add their library to a partial link, and gcc's linker plug-in
- * would warn of the sections that `target` leaves. */
-static struct command joiner(const struct options *options)
+/* cc's linker is run directly, since sanitizers, OpenMP and mpicc would each add their library to
+ * a partial link, and gcc's linker plug-in would warn of the sections that `target` leaves. */
+static bool join_objects(struct lifting *lifting, const char *joined)
 {
-    struct command all = host_compiler(options, ROLE(MACHINE)), join = {.arena = options->arena};
-    for (int i = 0; i < all.words.count; i++)
-        if (!starts_with(all.words.items[i], "-f"))
-            command_add(&join, all.words.items[i], NULL);
-    command_add(&join, "-r", "-nostdlib", "-fno-lto", NULL);
-    return join;
+    struct build *build = lifting->build;
+    struct command ask = host_compiler(&build->options, ROLE(MACHINE));
+    ask.output = scratch_file(build, ".txt");
+    ask.errors = lifting->log;
+    command_add(&ask, "-print-prog-name=ld", NULL);
+    const char *linker = run_cc(build, &ask) == 0 ? read_text(build, ask.output, NULL) : NULL;
+    if (!linker)
+        return false;
+    struct command join = {.arena = build->arena, .errors = lifting->log};
+    command_add(&join, arena_copy(build->arena, linker, strcspn(linker, "\n")), "-r", "-o", joined,
+                NULL);
+    command_add_all(&join, lifting->objects.items, lifting->objects.count);
+    return command_run(&join) == 0;
 }
 
+/* A rename leaves cc's object whole if the disk is full, and spares a cache's hard link to it. */
 static bool replace_object(struct lifting *lifting, const char *object)
 {
-    const char *joined = scratch_file(lifting->build, ".o"), *contents;
-    size_t bytes;
-    lifting->join.errors = lifting->log;
-    command_add(&lifting->join, "-o", joined, NULL);
-    return command_run(&lifting->join) == 0 &&
-           (contents = read_text(lifting->build, joined, &bytes)) &&
-           file_write(object, contents, bytes);
-}
-
-static struct unit unit_of(struct build *build, const struct survey *survey)
-{
-    const struct target *target = build_target(build);
-    struct unit unit = {.arena = build->arena,
-                        .hash = XXH3_64bits(survey->text, survey->length),
-                        .glibc = target->glibc};
-    memcpy(unit.isas, target->isas, sizeof unit.isas);
-    struct command flags = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
-    for (int i = 0; i < flags.words.count; i++)
-        unit.hash =
-            XXH3_64bits_withSeed(flags.words.items[i], strlen(flags.words.items[i]), unit.hash);
-    for (int i = 0; i < survey->sites.count; i++)
-        if (survey->sites.items[i]->kernel)
-            PUSH(build->arena, unit.sites, survey->sites.items[i]);
-    return unit;
+    struct build *build = lifting->build;
+    if (!is_ordinary_file(object)) /* such as /dev/null */
+        return true;
+    const char *joined = arena_format(build->arena, "%.*s.%s.o", (int)(basename(object) - object),
+                                      object, basename(build->scratch));
+    bool replaced = join_objects(lifting, joined) && rename(joined, object) == 0;
+    if (!replaced)
+        unlink(joined);
+    return replaced;
 }
 
 static void warn_of_failure(struct lifting *lifting, const char *source)
@@ -160,29 +158,31 @@ static void warn_of_failure(struct lifting *lifting, const char *source)
         source, (int)strcspn(error, "\n"), error);
 }
 
-bool lift_object(struct build *build, const char *source, const char *object)
+bool lift_object(struct build *build, struct survey *survey, const char *object)
 {
-    struct survey survey;
-    if (!survey_source(build, source, &survey) || !survey.sites.count)
+    const char *source = survey->source->word;
+    survey_loops(build, survey);
+    if (!survey->sites.count)
         return true;
     if (build->options.explain)
-        print_remarks(survey.sites, stderr);
+        print_remarks(survey->sites, stderr);
     char *stem = arena_format(build->arena, "%s", basename(source));
-    if (ends_with(stem, ".c"))
+    if (ends_with(stem, ".c") || ends_with(stem, ".i"))
         stem[strlen(stem) - 2] = '\0';
     struct lifting lifting = {.build = build,
-                              .unit = unit_of(build, &survey),
+                              .unit = unit_of(build, survey),
                               .stem = stem,
-                              .log = scratch_file(build, ".log"),
-                              .join = joiner(&build->options)};
+                              .folder = scratch_file(build, "/"),
+                              .log = scratch_file(build, ".log")};
     if (!lifting.unit.sites.count)
         return true;
     for (int i = 0; build->options.emit_folder && i < lifting.unit.sites.count; i++)
         emit_extras(&lifting, i);
     const char *call_header =
         read_text(build, arena_format(build->arena, "%s/include/yoke/call.h", build->root), NULL);
-    if (!call_header || !compile_all(&lifting, &survey, call_header) ||
-        !replace_object(&lifting, object))
+    bool lifted = call_header && folder_make(lifting.folder) &&
+                  compile_all(&lifting, survey, call_header) && replace_object(&lifting, object);
+    if (!lifted && !process_interruption())
         warn_of_failure(&lifting, source);
     return !lifting.unwritable;
 }

@@ -8,12 +8,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* Ctrl-C also reaches cc, whose failure ends the build in the ordinary way, scratch and all. */
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int signal_number)
+static int do_job(struct build *build, const char *job)
 {
-    interruption = signal_number;
+    if (!same_text(job, "cc"))
+        return explain(build, same_text(job, "explain-json"));
+    return build->options.show ? show(build) : drive(build);
 }
 
 static int run(struct build *build, const char *job)
@@ -23,13 +22,13 @@ static int run(struct build *build, const char *job)
         say("cannot make a scratch folder under TMPDIR: %s", strerror(errno));
         return EXIT_FAILURE;
     }
-    if (signal(SIGINT, note_interruption) == SIG_IGN)
-        signal(SIGINT, SIG_IGN);
+    process_catch_interruptions();
+    setenv(NESTING_VARIABLE, "0", true);
     build->scratch = scratch;
-    int status =
-        same_text(job, "cc") ? drive(build) : explain(build, same_text(job, "explain-json"));
+    int status = do_job(build, job);
     folder_remove(scratch);
     free(scratch);
+    int interruption = process_interruption();
     if (interruption) {
         signal(interruption, SIG_DFL);
         raise(interruption);

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/settings.h"
+#include "compiler/driver/response.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,43 @@ static const char TAKE_A_VALUE[] =
     "-iwithprefixbefore -isysroot -imultilib -MF -MT -MQ -MJ -L -l -T -u -z -e -B -Xlinker "
     "-Xassembler "
     "-Xpreprocessor -Xclang -mllvm --param --sysroot -target -aux-info -dumpbase -dumpbase-ext "
-    "-dumpdir -wrapper -specs -rpath";
+    "-dumpdir -wrapper -specs -rpath -include-pch -ivfsoverlay -imultiarch -resource-dir "
+    "--specs --config --serialize-diagnostics";
+
+/* cc's long spellings of the flags that yoke must recognise. Each may take its value after `=`. */
+static const struct {
+    const char *spelling, *flag;
+} LONG_FLAGS[] = {{"--compile", "-c"},
+                  {"--preprocess", "-E"},
+                  {"--assemble", "-S"},
+                  {"--output", "-o"},
+                  {"--language", "-x"},
+                  {"--shared", "-shared"},
+                  {"--static", "-static"},
+                  {"--include", "-include"},
+                  {"--imacros", "-imacros"},
+                  {"--include-directory", "-I"},
+                  {"--define-macro", "-D"},
+                  {"--undefine-macro", "-U"},
+                  {"--dependencies", "-M"},
+                  {"--user-dependencies", "-MM"},
+                  {"--write-dependencies", "-MD"},
+                  {"--write-user-dependencies", "-MMD"},
+                  {"--debug", "-g"},
+                  {"--verbose", "-v"},
+                  {"--save-temps", "-save-temps"}};
+
+static struct argument shortened(const char *word)
+{
+    for (int i = 0; i < COUNT(LONG_FLAGS) && starts_with(word, "--"); i++) {
+        if (!starts_with(word, LONG_FLAGS[i].spelling))
+            continue;
+        const char *rest = word + strlen(LONG_FLAGS[i].spelling);
+        if (!*rest || (*rest == '=' && is_one_of(LONG_FLAGS[i].flag, TAKE_A_VALUE)))
+            return (struct argument){.word = LONG_FLAGS[i].flag, .value = *rest ? rest + 1 : NULL};
+    }
+    return (struct argument){.word = word};
+}
 
 static bool starts_with_any(const char *word, const char *prefixes)
 {
@@ -41,11 +78,54 @@ static enum role role_of_flag(const char *word)
     if (starts_with_any(word, "-Wa, -m -target --target --sysroot -B -g -fsanitize -fno-sanitize "
                               "-fPI -fpi -fno-pi -fno-PI "
                               "-fcf-protection -ffast-math -fno-fast-math -ffp-contract -fopenmp= "
-                              "-ffile-prefix-map -fdebug-prefix-map"))
+                              "-ffile-prefix-map -fdebug-prefix-map -fdebug-compilation-dir "
+                              "-ffile-compilation-dir -fno-omit-frame-pointer"))
         return ROLE_MACHINE;
     if (starts_with_any(word, "-W -pedantic -save-temps") || is_one_of(word, "-w -v -H -P -C -CC"))
         return ROLE_DIAGNOSTICS;
     return ROLE_CODE;
+}
+
+/* CMake gives clang a precompiled header as `-Xclang -include-pch -Xclang FILE`. */
+static bool includes_through_clang(const struct options *options, const struct argument *flag)
+{
+    if (!same_text(flag->word, "-Xclang") || !flag->value)
+        return false;
+    const struct argument *before =
+        options->arguments.count ? &options->arguments.items[options->arguments.count - 1] : flag;
+    return is_one_of(flag->value, "-include -include-pch") ||
+           (same_text(before->word, "-Xclang") &&
+            is_one_of(before->value, "-include -include-pch"));
+}
+
+const char *source_language(const struct argument *source)
+{
+    if (source->language)
+        return source->language;
+    return ends_with(source->word, ".c") ? "c" : ends_with(source->word, ".i") ? "cpp-output" : "";
+}
+
+/* Standard input can be read only once, and an @file that is left is cc's to read. */
+static enum role role_of_file(const struct argument *file)
+{
+    return is_one_of(source_language(file), "c cpp-output") && !strchr("-@", file->word[0])
+               ? ROLE_SOURCE
+               : ROLE_INPUT;
+}
+
+static bool read_showme(struct options *options, const char *word, struct yoke_status *status)
+{
+    static const char *const FLAGS[] = {[SHOW_ALL] = "--showme",
+                                        [SHOW_COMPILE] = "--showme:compile",
+                                        [SHOW_LINK] = "--showme:link",
+                                        [SHOW_VERSION] = "--showme:version"};
+    for (options->show = SHOW_ALL; options->show <= SHOW_VERSION; options->show++)
+        if (same_text(word, FLAGS[options->show]))
+            return true;
+    return status_fail(status,
+                       "'%.100s' is not a flag; use --showme, --showme:compile, --showme:link or "
+                       "--showme:version",
+                       word);
 }
 
 static bool read_isas(struct options *options, const char *list, struct yoke_status *status)
@@ -68,6 +148,8 @@ static bool read_isas(struct options *options, const char *list, struct yoke_sta
 static bool read_own_flag(struct options *options, const char *word, struct yoke_status *status)
 {
     const char *value = strchr(word, '=');
+    if (starts_with(word, "--showme"))
+        return read_showme(options, word, status);
     if (same_text(word, "-fyoke-explain"))
         options->explain = true;
     else if (starts_with(word, "-fyoke-emit=") && value[1])
@@ -82,38 +164,55 @@ static bool read_own_flag(struct options *options, const char *word, struct yoke
     return true;
 }
 
+/* cc precompiles a header, and links nothing for it. */
+static bool reaches_linker(const struct argument *argument)
+{
+    if (argument->role > ROLE_INPUT)
+        return starts_with_any(argument->word, "-l -Wl, -Xlinker");
+    const char *dot = strrchr(argument->word, '.');
+    return argument->language ? !ends_with(argument->language, "-header")
+                              : !dot || !is_one_of(dot, ".h .hh .hpp .hxx .H");
+}
+
 static enum mode mode_of(const struct options *options)
 {
     bool has_input = false;
     for (int i = 0; i < options->arguments.count; i++)
-        has_input |= options->arguments.items[i].role <= ROLE_INPUT ||
-                     starts_with(options->arguments.items[i].word, "-l");
-    if (!has_input || options_have(options, "-E -S -M -MM -fsyntax-only -### --version --help") ||
-        options_find(options, "-print-"))
+        has_input |= reaches_linker(&options->arguments.items[i]);
+    if (!has_input ||
+        options_have(options, "-E -S -M -MM -fsyntax-only -### --version --help --analyze "
+                              "-dumpversion -dumpfullversion -dumpmachine -dumpspecs") ||
+        options_find(options, "-print-") || options_find(options, "--print-"))
         return MODE_OTHER;
     return options_have(options, "-c") ? MODE_COMPILE : MODE_LINK;
 }
 
-bool options_parse(struct options *options, struct arena *arena, int count, char **words,
+bool options_parse(struct options *options, struct arena *arena, int count, char **given,
                    struct yoke_status *status)
 {
     *options = (struct options){.arena = arena};
+    for (int i = 0; i < count; i++)
+        options->from_response_file |= given[i][0] == '@';
+    word_list words = {0};
+    if (!response_expand(arena, count, given, &words, status))
+        return false;
     const char *language = NULL;
-    for (int i = 0; i < count; i++) {
-        struct argument argument = {.word = words[i], .language = language};
-        if (starts_with(argument.word, "-fyoke-")) {
+    for (int i = 0; i < words.count; i++) {
+        struct argument argument = shortened(words.items[i]);
+        argument.language = language;
+        if (starts_with_any(argument.word, "-fyoke- --showme")) {
             if (!read_own_flag(options, argument.word, status))
                 return false;
             continue;
         }
         if (argument.word[0] == '-' && argument.word[1]) {
-            argument.role = role_of_flag(argument.word);
-            if (is_one_of(argument.word, TAKE_A_VALUE) && i + 1 < count)
-                argument.value = words[++i];
+            if (!argument.value && is_one_of(argument.word, TAKE_A_VALUE) && i + 1 < words.count)
+                argument.value = words.items[++i];
+            argument.role = includes_through_clang(options, &argument)
+                                ? ROLE_PREPROCESSOR
+                                : role_of_flag(argument.word);
         } else {
-            /* Standard input can be read only once, and cc expands @files itself. */
-            bool is_c = language ? same_text(language, "c") : ends_with(argument.word, ".c");
-            argument.role = is_c && !strchr("-@", argument.word[0]) ? ROLE_SOURCE : ROLE_INPUT;
+            argument.role = role_of_file(&argument);
         }
         const char *value =
             argument.value ? argument.value : argument.word + MIN(strlen(argument.word), 2U);
@@ -148,13 +247,19 @@ void add_argument(struct command *command, const struct argument *argument)
     command_add(command, argument->word, argument->value, NULL);
 }
 
-struct command host_compiler(const struct options *options, unsigned roles)
+struct command host_program(struct arena *arena)
 {
-    struct command command = {.arena = options->arena};
+    struct command command = {.arena = arena};
     const char *chosen = getenv("YOKE_CC");
     command_add_split(&command, chosen ? chosen : "");
     if (!command.words.count)
         command_add(&command, "cc", NULL);
+    return command;
+}
+
+struct command host_compiler(const struct options *options, unsigned roles)
+{
+    struct command command = host_program(options->arena);
     command_add(&command, "-fopenmp", "-ffp-contract=off", NULL);
     for (int i = 0; i < options->arguments.count; i++)
         if (roles >> options->arguments.items[i].role & 1)

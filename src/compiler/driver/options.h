@@ -13,8 +13,11 @@ enum mode {
     MODE_OTHER /* -E, -S, --version and the like: cc alone does it */
 };
 
+/* What --showme asks for. */
+enum show { SHOW_NOTHING, SHOW_ALL, SHOW_COMPILE, SHOW_LINK, SHOW_VERSION };
+
 enum role {
-    ROLE_SOURCE,       /* a C file */
+    ROLE_SOURCE,       /* a C file, preprocessed or not */
     ROLE_INPUT,        /* any other file */
     ROLE_OUTPUT,       /* -o and -c */
     ROLE_LANGUAGE,     /* -x */
@@ -37,20 +40,28 @@ struct options {
     LIST(struct argument) arguments;
     enum mode mode;
     const char *output;
+    bool from_response_file;
+    enum show show;
     bool explain;
     const char *emit_folder;
     bool isas[YOKE_ISA_COUNT], isas_named;
 };
 
-bool options_parse(struct options *options, struct arena *arena, int count, char **words,
+/* Expands @files first. */
+bool options_parse(struct options *options, struct arena *arena, int count, char **given,
                    struct yoke_status *status);
 
 /* The last flag that starts with `prefix`, or null. */
 const char *options_find(const struct options *options, const char *prefix);
 bool options_have(const struct options *options, const char *flags); /* any of these, exactly */
 
+const char *source_language(const struct argument *source); /* as -x names it */
+
+struct command host_program(struct arena *arena); /* YOKE_CC's words */
+
 /* The host compiler, with OpenMP on and contraction off, and the arguments of the given roles. */
 #define ROLE(name) (1U << ROLE_##name)
+#define EVERY_ROLE (~0U)
 struct command host_compiler(const struct options *options, unsigned roles);
 void add_argument(struct command *command, const struct argument *argument);
 

@@ -1,41 +1,40 @@
 /* Preprocesses a C file with the user's flags, and finds out what each of its loops can become. */
-#include "base/files.h"
 #include "compiler/analysis/analyse.h"
 #include "compiler/driver/build.h"
 
-#include <stdlib.h>
-
-const char *scratch_file(struct build *build, const char *suffix)
+/* Text that is already preprocessed may still hold comments, or lack line markers. clang has no
+ * -fpreprocessed, and itself preprocesses such a file again. */
+static struct command preprocessor(struct build *build, const struct argument *source)
 {
-    return arena_format(build->arena, "%s/%d%s", build->scratch, ++build->files, suffix);
+    const unsigned roles = ROLE(MACHINE) | ROLE(CODE);
+    if (!same_text(source_language(source), "cpp-output"))
+        return host_compiler(&build->options, roles | ROLE(PREPROCESSOR));
+    struct command command = host_compiler(&build->options, roles);
+    if (build_target(build)->front.from_gcc)
+        command_add(&command, "-fpreprocessed", NULL);
+    return command;
 }
 
-const char *read_text(struct build *build, const char *path, size_t *length)
+struct survey survey_read(struct build *build, const struct argument *source)
 {
-    size_t bytes = 0;
-    char *contents = file_read(path, &bytes);
-    const char *text = contents ? arena_copy(build->arena, contents, bytes) : NULL;
-    free(contents);
-    if (length)
-        *length = bytes;
-    return text;
-}
-
-bool survey_source(struct build *build, const char *source, struct survey *survey)
-{
-    struct command command =
-        host_compiler(&build->options, ROLE(PREPROCESSOR) | ROLE(MACHINE) | ROLE(CODE));
+    struct survey survey = {.source = source};
+    if (!is_ordinary_file(source->word)) /* a pipe can be read only once */
+        return survey;
+    struct command command = preprocessor(build, source);
     const char *preprocessed = scratch_file(build, ".i");
-    command.errors = "/dev/null"; /* cc has already reported on the original */
-    command_add(&command, "-w", "-E", "-x", "c", source, "-o", preprocessed, NULL);
-    *survey = (struct survey){0};
-    if (command_run(&command) != 0 ||
-        !(survey->text = read_text(build, preprocessed, &survey->length)))
-        return false;
-    if (strstr(survey->text, "#pragma omp")) {
-        survey->sites =
-            front_read(build->arena, survey->text, survey->length, &build_target(build)->front);
-        analyse_sites(survey->sites);
-    }
-    return true;
+    command.errors = "/dev/null"; /* cc reports on the original */
+    command_add(&command, "-w", "-E", "-x", "c", source->word, "-o", preprocessed, NULL);
+    if (run_cc(build, &command) == 0)
+        survey.text = read_text(build, preprocessed, &survey.length);
+    survey.has_directives = survey.text && strstr(survey.text, "#pragma omp");
+    return survey;
+}
+
+void survey_loops(struct build *build, struct survey *survey)
+{
+    if (!survey->has_directives)
+        return;
+    survey->sites =
+        front_read(build->arena, survey->text, survey->length, &build_target(build)->front);
+    analyse_sites(survey->sites);
 }

@@ -1,7 +1,26 @@
 /* Learns from cc's predefined macros and the user's flags what the code is being built for. */
 #include "compiler/driver/build.h"
 
+#include <elf.h>
 #include <stdlib.h>
+
+#ifdef __aarch64__
+enum { OWN_MACHINE = EM_AARCH64 };
+#else
+enum { OWN_MACHINE = EM_X86_64 };
+#endif
+
+bool has_runtime_for(struct build *build, int machine)
+{
+    bool found = machine == OWN_MACHINE;
+    for (int i = 0; i < build->options.arguments.count && !found; i++) {
+        const struct argument *flag = &build->options.arguments.items[i];
+        found = starts_with(flag->word, "-L") &&
+                is_ordinary_file(arena_format(build->arena, "%s/libyoke.a",
+                                              flag->value ? flag->value : flag->word + 2));
+    }
+    return found;
+}
 
 /* The value of a macro, or -1 if it is not defined. */
 static long macro(struct build *build, const char *macros, const char *name)
@@ -28,6 +47,7 @@ static const char *refusal_of(struct build *build, const char *macros)
                                               "-mgeneral-regs-only",
                                               "-fopenmp-targets",
                                               "-masm=intel",
+                                              "-emit-llvm",
                                               "@"};
     for (int i = 0; i < COUNT(UNSUPPORTED); i++) {
         const char *flag = options_find(&build->options, UNSUPPORTED[i]);
@@ -39,6 +59,8 @@ static const char *refusal_of(struct build *build, const char *macros)
     if (!known || macro(build, macros, "__LP64__") < 0 ||
         MAX(macro(build, macros, "__FLT_EVAL_METHOD__"), 0) % 16) /* clang lists none */
         return "yoke lifts loops only for x86-64 and AArch64, with IEEE arithmetic";
+    if (!has_runtime_for(build, macro(build, macros, "__aarch64__") > 0 ? EM_AARCH64 : EM_X86_64))
+        return "no -L names a folder with a libyoke.a for the machine that cc builds for";
     return NULL;
 }
 
@@ -93,7 +115,8 @@ const struct target *build_target(struct build *build)
     command.output = scratch_file(build, ".h");
     command.errors = "/dev/null";
     command_add(&command, "-E", "-dM", "-include", "limits.h", "-x", "c", "/dev/null", NULL);
-    const char *macros = command_run(&command) == 0 ? read_text(build, command.output, NULL) : NULL;
+    const char *macros =
+        run_cc(build, &command) == 0 ? read_text(build, command.output, NULL) : NULL;
     macros = macros ? macros : "";
     target->front.refusal = refusal_of(build, macros);
     target->glibc = (int)MAX(macro(build, macros, "__GLIBC_MINOR__"), 0);

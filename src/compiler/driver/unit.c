@@ -1,0 +1,60 @@
+/* Names a file's lifted loops by their contents, and not by the folder that they were built in. */
+#include "compiler/driver/build.h"
+
+#include <ctype.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static uint64_t hash_word(uint64_t hash, const char *word)
+{
+    return XXH3_64bits_withSeed(word, strlen(word), hash);
+}
+
+static uint64_t hash_without_markers(const char *text, size_t length)
+{
+    uint64_t hash = 0;
+    for (const char *line = text, *end = text + length, *next; line < end; line = next) {
+        next = memchr(line, '\n', (size_t)(end - line));
+        next = next ? next + 1 : end;
+        if (!starts_with(line, "# ") || !isdigit((unsigned char)line[2]))
+            hash = XXH3_64bits_withSeed(line, (size_t)(next - line), hash);
+    }
+    return hash;
+}
+
+/* The program keeps each loop's file name for its report, so that is mapped as __FILE__ is. */
+static const char *mapped_name(const struct options *options, const char *file)
+{
+    for (int i = options->arguments.count - 1; i >= 0; i--) {
+        const char *flag = options->arguments.items[i].word;
+        if (!starts_with(flag, "-ffile-prefix-map="))
+            continue;
+        const char *old = strchr(flag, '=') + 1, *equals = strrchr(old, '=');
+        if (equals && strncmp(file, old, (size_t)(equals - old)) == 0)
+            return arena_format(options->arena, "%s%s", equals + 1, file + (equals - old));
+    }
+    return file;
+}
+
+struct unit unit_of(struct build *build, const struct survey *survey)
+{
+    const struct target *target = build_target(build);
+    struct unit unit = {.arena = build->arena,
+                        .hash = hash_without_markers(survey->text, survey->length),
+                        .glibc = target->glibc};
+    memcpy(unit.isas, target->isas, sizeof unit.isas);
+    struct command flags = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
+    for (int i = 0; i < flags.words.count; i++)
+        if (!strstr(flags.words.items[i], "-prefix-map="))
+            unit.hash = hash_word(unit.hash, flags.words.items[i]);
+    for (int i = 0; i < survey->sites.count; i++) {
+        struct site *site = survey->sites.items[i];
+        if (!site->kernel)
+            continue;
+        site->file = mapped_name(&build->options, site->file);
+        unit.hash = hash_word(unit.hash + (uint64_t)site->line, site->file);
+        PUSH(build->arena, unit.sites, site);
+    }
+    return unit;
+}
