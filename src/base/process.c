@@ -13,8 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NOT_STARTED = 127, SIGNALLED = 128 };
-
 static volatile sig_atomic_t interruption;
 
 static void note_interruption(int signal_number)

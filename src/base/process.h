@@ -21,7 +21,8 @@ void command_add_split(struct command *command, const char *words); /* at spaces
 /* Returns -1, having said why, if it cannot start. */
 pid_t command_start(const struct command *command);
 
-/* These return a status as a shell would: 127 if it never started, 128 + N after signal N. */
+/* These return a status as a shell would: SIGNALLED + N after signal N. */
+enum { NOT_STARTED = 127, SIGNALLED = 128 };
 int process_wait(pid_t process);
 int command_run(const struct command *command);
 int command_replace_process(const struct command *command);

@@ -260,6 +260,15 @@ test_terminated_build_leaves_nothing() {
     [[ ! -e fill.o && -z $(find scratch -name 'yoke-*') ]] || fail "it left $(ls -R)"
 }
 
+test_crash_while_lifting_leaves_the_object_of_cc() {
+    printf '#!/bin/sh\ncase "$*" in *-dM*) kill -KILL $PPID && exit ;; esac\nexec %s "$@"\n' "$YOKE_CC" >killing
+    chmod +x killing
+    YOKE_CC=./killing run_expecting 0 yokecc -c ../fill.c
+    expect_in err "loops stay as written"
+    plain_cc -c ../fill.c -o plain.o
+    cmp plain.o fill.o
+}
+
 test_cmake_finds_openmp_and_builds_in_parallel() {
     needs cmake make g++
     cp ../main.c main.cpp

@@ -41,7 +41,7 @@ bool is_ordinary_file(const char *path);
 pid_t start_cc(struct build *build, const struct command *command);
 int run_cc(struct build *build, const struct command *command);
 
-/* survey.c: the second step is only for text that cc has accepted. */
+/* survey.c */
 struct survey survey_read(struct build *build, const struct argument *source);
 void survey_loops(struct build *build, struct survey *survey);
 
@@ -59,7 +59,7 @@ struct unit unit_of(struct build *build, const struct survey *survey);
 
 /* lift.c: replaces `object`, which cc has made from the source, with one whose loops are lifted.
  * If that cannot be done the object stays, so this fails only if -fyoke-emit cannot write. */
-bool lift_object(struct build *build, struct survey *survey, const char *object);
+bool lift_object(struct build *build, const struct survey *survey, const char *object);
 
 /* link.c: finishes `link` with the user's arguments, and returns its status. `objects` stand for
  * the C files, in order; if it is null, cc compiles those as it links. */

@@ -2,6 +2,9 @@
  * failures are its own; lifting then replaces the object. */
 #include "compiler/driver/build.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,20 +32,68 @@ static survey_list read_sources(struct build *build)
     return surveys;
 }
 
+/* A byte from `gate` says that cc has made the objects; its end, that cc has failed. */
+static int lift_behind(struct build *build, int gate)
+{
+    survey_list surveys = read_sources(build);
+    for (int i = 0; i < surveys.count; i++)
+        survey_loops(build, &surveys.items[i]);
+    bool lifted = !process_interruption() && read(gate, &(char){0}, 1) == 1;
+    for (int i = 0; i < surveys.count && lifted; i++)
+        lifted = lift_object(build, &surveys.items[i], product_of(build, surveys.items[i].source));
+    if (process_interruption())
+        return SIGNALLED + process_interruption();
+    return lifted ? 0 : EXIT_FAILURE;
+}
+
+/* An interrupted build's objects may be unlifted, and make would take them for finished. */
+static void remove_objects(struct build *build)
+{
+    for (int i = 0; i < build->options.arguments.count; i++) {
+        const struct argument *source = &build->options.arguments.items[i];
+        if (source->role == ROLE_SOURCE && is_ordinary_file(product_of(build, source)))
+            unlink(product_of(build, source));
+    }
+}
+
+static int settle(struct build *build, int lifter_status)
+{
+    int signal_number = lifter_status - SIGNALLED;
+    if (signal_number == SIGINT || signal_number == SIGTERM || signal_number == SIGHUP) {
+        remove_objects(build);
+    } else if (signal_number > 0) {
+        say("warning: loops stay as written, since lifting ended with signal %d (%s)",
+            signal_number, strsignal(signal_number));
+        return 0;
+    }
+    return lifter_status;
+}
+
+/* The loops are analysed while cc compiles. That takes a process of its own, since the text may
+ * not be C at all, and nothing that it does to libclang may cost the user cc's answer. */
 static int compile_only(struct build *build)
 {
     struct command command = host_compiler(&build->options, EVERY_ROLE);
     pid_t compiler = start_cc(build, &command);
-    survey_list surveys = compiler < 0 ? (survey_list){0} : read_sources(build);
-    int status = process_wait(compiler);
-    for (int i = 0; i < surveys.count && status == 0; i++) {
-        const char *object = product_of(build, surveys.items[i].source);
-        if (!lift_object(build, &surveys.items[i], object))
-            status = EXIT_FAILURE;
-        if (process_interruption() && is_ordinary_file(object))
-            unlink(object); /* make would take it for finished */
+    if (compiler < 0)
+        return NOT_STARTED;
+    int gate[2];
+    pid_t lifter = pipe2(gate, O_CLOEXEC) == 0 ? fork() : -1;
+    if (lifter < 0) {
+        say("warning: loops stay as written, since no process can start: %s", strerror(errno));
+        return process_wait(compiler);
     }
-    return status;
+    if (lifter == 0) {
+        close(gate[1]);
+        _exit(lift_behind(build, gate[0]));
+    }
+    int status = process_wait(compiler);
+    if (status == 0 && write(gate[1], "", 1) != 1)
+        status = EXIT_FAILURE;
+    close(gate[1]);
+    int lifter_status = process_wait(lifter);
+    close(gate[0]);
+    return status ? status : settle(build, lifter_status);
 }
 
 /* Where cc would have taken one step, each of two gets flags that only the other needs. */
@@ -71,7 +122,10 @@ static int compile_for_link(struct build *build, struct survey *survey, const ch
             command_add(&command, "-MQ", product, NULL);
     }
     int status = run_cc(build, &command);
-    return status || lift_object(build, survey, object) ? status : EXIT_FAILURE;
+    if (status)
+        return status;
+    survey_loops(build, survey);
+    return lift_object(build, survey, object) ? 0 : EXIT_FAILURE;
 }
 
 /* Coverage files and the like are named after the object, so cc must choose that name itself. */

@@ -158,10 +158,9 @@ static void warn_of_failure(struct lifting *lifting, const char *source)
         source, (int)strcspn(error, "\n"), error);
 }
 
-bool lift_object(struct build *build, struct survey *survey, const char *object)
+bool lift_object(struct build *build, const struct survey *survey, const char *object)
 {
     const char *source = survey->source->word;
-    survey_loops(build, survey);
     if (!survey->sites.count)
         return true;
     if (build->options.explain)
