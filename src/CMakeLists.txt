@@ -32,8 +32,14 @@ if(YOKE_RUNTIME_ONLY)
   return()
 endif()
 
-# The names that an executable shows to the libraries that it loads.
-file(CONFIGURE OUTPUT ${LIB}/yoke/exports CONTENT "{ yoke_*; };\n")
+# The names that an executable shows to the libraries that it loads. They are spelt out, since
+# gold warns of each hidden name that a pattern matches.
+add_custom_command(TARGET yoke_runtime POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${LIB}/yoke
+  COMMAND ${CMAKE_NM} -gP --defined-only ${JOINED}
+          | awk "BEGIN { print \"{\" } /^yoke_/ { print $1 \"$<SEMICOLON>\" } END { print \"}$<SEMICOLON>\" }"
+          > ${LIB}/yoke/exports
+  VERBATIM)
 
 # What users need, as against the tests.
 add_custom_target(product DEPENDS yoke yoke_runtime)
@@ -68,7 +74,8 @@ if(CLANG_INCLUDE AND CLANG)
   target_link_libraries(yoke-compiler compiler ${JANSSON})
   add_dependencies(product yoke-compiler)
   set_target_properties(yoke-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LIBEXEC})
-  target_compile_definitions(yoke-compiler PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(yoke-compiler PRIVATE YOKE_VERSION="${PROJECT_VERSION}"
+                                                   OWN_SANITIZERS="${YOKE_SANITIZE}")
 
   # ccache looks only at yokecc, so that must change whenever the compiler or its headers do.
   file(GLOB HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/yoke/*.h)

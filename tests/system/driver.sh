@@ -158,6 +158,20 @@ test_address_sanitizer_names_the_line_in_a_kernel() {
     grep -qE 'in yoke_.* .*fill.c:5' err || fail "$(cat err)"
 }
 
+test_thread_sanitizer_sees_the_loops_as_written() {
+    run_expecting 0 yoke explain -fsanitize=undefined,thread ../fill.c
+    expect_in out "lifts nothing under '-fsanitize=thread'"
+}
+
+test_each_linker_takes_the_runtime() {
+    local linker
+    for linker in bfd gold lld; do
+        needs ld.$linker
+        quietly yokecc -fuse-ld=$linker -Wl,--gc-sections ../main.o ../fill.o ../sum.o
+        lifts 2 ./a.out
+    done
+}
+
 test_static_and_link_time_optimised_programs_lift() {
     quietly yokecc $ONE -O2 -flto ../main.c ../fill.c ../sum.o
     lifts 2 ./a.out

@@ -30,6 +30,18 @@ static long macro(struct build *build, const char *macros, const char *name)
     return found ? strtol(found + strlen(line), NULL, 10) : -1;
 }
 
+/* ThreadSanitizer would see a runtime's copies but not its synchronisation, and report races that
+ * are not there, unless the runtime was built with it too. */
+static bool hides_synchronisation(const struct options *options)
+{
+    bool wanted = false;
+    for (int i = 0; i < options->arguments.count; i++) {
+        const char *flag = options->arguments.items[i].word;
+        wanted |= starts_with(flag, "-fsanitize=") && strstr(flag, "thread");
+    }
+    return wanted && !strstr(OWN_SANITIZERS, "thread");
+}
+
 static const char *refusal_of(struct build *build, const char *macros)
 {
     static const char *const UNSUPPORTED[] = {"-fsingle-precision-constant",
@@ -54,6 +66,8 @@ static const char *refusal_of(struct build *build, const char *macros)
         if (flag)
             return arena_format(build->arena, "yoke lifts nothing under '%s'", flag);
     }
+    if (hides_synchronisation(&build->options))
+        return "yoke lifts nothing under '-fsanitize=thread'";
     bool known =
         macro(build, macros, "__SSE2_MATH__") > 0 || macro(build, macros, "__AARCH64EL__") > 0;
     if (!known || macro(build, macros, "__LP64__") < 0 ||
