@@ -12,7 +12,7 @@ endfunction()
 sources_in(RUNTIME runtime memory schedule backends/cpu)
 list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
 add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
-            base/library.c base/settings.c base/status.c)
+            base/library.c base/selection.c base/settings.c base/status.c)
 
 add_library(resident OBJECT compiler/driver/linked/resident.c)
 
