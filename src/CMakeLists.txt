@@ -14,7 +14,7 @@ list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
 add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
             base/library.c base/selection.c base/settings.c base/status.c)
 
-add_library(resident OBJECT compiler/driver/linked/resident.c)
+add_library(resident OBJECT runtime/link/resident.c)
 
 # One object with its inner names made local, so that none can meet one of a program's own.
 set(JOINED ${CMAKE_CURRENT_BINARY_DIR}/runtime.o)
@@ -25,7 +25,7 @@ add_custom_command(
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${JOINED}
   DEPENDS runtime_objects $<TARGET_OBJECTS:runtime_objects> resident $<TARGET_OBJECTS:resident>
   COMMAND_EXPAND_LISTS)
-add_library(yoke_runtime STATIC ${JOINED} runtime/start/start.c compiler/driver/linked/folder.c)
+add_library(yoke_runtime STATIC ${JOINED} runtime/link/start.c runtime/link/folder.c)
 target_compile_definitions(yoke_runtime PRIVATE PLUGIN_FOLDER="${LIB}/yoke")
 set_target_properties(yoke_runtime PROPERTIES OUTPUT_NAME yoke ARCHIVE_OUTPUT_DIRECTORY ${LIB})
 if(YOKE_RUNTIME_ONLY)

@@ -64,4 +64,3 @@ add_shell_test(system.settings.ranks "ranks;asan;tsan" system/settings.sh ranks_
 add_shell_test(system.pack cuda system/pack.sh)
 set_tests_properties(system.pack PROPERTIES COST 1000) # the longest goes first
 add_shell_test(system.driver cpu system/driver.sh)
-target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/response.c)

@@ -7,6 +7,7 @@ BUILD=$(cd "${BUILD:-$TESTS/../build}" && pwd)
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 cd "$WORK"
+exec </dev/null
 
 unset "${!YOKE_@}" "${!OMP_@}" "${!SOFTGPU_@}" CUDA_VISIBLE_DEVICES
 export PATH=$BUILD/bin:$PATH XDG_CACHE_HOME=$BUILD/test-cache LC_ALL=C

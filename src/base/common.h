@@ -36,6 +36,11 @@ static inline bool is_one_of(const char *word, const char *words)
     return false;
 }
 
+static inline char *pointer_at(int64_t address)
+{
+    return (char *)address; // NOLINT(performance-no-int-to-ptr)
+}
+
 /* SplitMix64. */
 static inline uint64_t next_random(uint64_t *state)
 {

@@ -4,6 +4,7 @@
 #include "cli/launcher.h"
 
 #include "base/files.h"
+#include "cli/input.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -82,6 +83,7 @@ int command_rank(struct arena *arena, int count, char **words)
     const char *rank = getenv("OMPI_COMM_WORLD_RANK");
     if (rank && !same_text(rank, "0"))
         return command_replace_process(&program);
+    input_take(words[0]);
     pid_t child = command_start(&program);
     int status;
     if (child < 0)
@@ -94,13 +96,15 @@ int command_rank(struct arena *arena, int count, char **words)
     return ending_of(status).exit_status;
 }
 
-static struct command mpirun_command(const struct job *job)
+static struct command mpirun_command(const struct job *job, bool forwards_input)
 {
     struct arena *arena = job->program.arena;
     struct command command = {.arena = arena, .blocked_signal = SIGINT};
     command_add_split(
         &command,
         "mpirun --quiet --oversubscribe --bind-to none --mca odls_base_sigkill_timeout 0");
+    if (!forwards_input)
+        command_add(&command, "--stdin", "none", NULL);
     if (geteuid() == 0)
         command_add(&command, "--allow-run-as-root", NULL);
     if (job->ranks)
@@ -147,7 +151,10 @@ struct ending launch_job(struct job *job)
         say("cannot write in '%s': %s", job->scratch, strerror(errno));
         return (struct ending){EXIT_FAILURE, 0};
     }
-    struct command command = under_mpirun ? mpirun_command(job) : job->program;
+    /* A rank is in a process group of its own, and so may not read the terminal. */
+    pid_t giver =
+        under_mpirun && !job->hosts && !isatty(STDIN_FILENO) ? input_offer(job->scratch) : -1;
+    struct command command = under_mpirun ? mpirun_command(job, giver < 0) : job->program;
     catch_signals();
     pid_t child = command_start(&command);
     if (child < 0) {
@@ -164,6 +171,8 @@ struct ending launch_job(struct job *job)
             stopped_by = caught;
         caught = 0;
     }
+    if (giver > 0 && kill(giver, SIGKILL) == 0)
+        waitpid(giver, NULL, 0);
     if (stopped_by)
         return (struct ending){128 + stopped_by, stopped_by};
     if (!under_mpirun)

@@ -28,7 +28,8 @@ static const char HELP[] =
 
 struct request {
     struct job job;
-    LIST(const char *) files;     /* the program, or the sources with their flags */
+    LIST(const char *) files; /* the program, or the sources with their flags */
+    const char *first_file;
     LIST(const char *) arguments; /* the program's */
 };
 
@@ -69,24 +70,25 @@ static bool parse(struct request *request, struct arena *arena, int count, char 
         } else if (word[0] == '-' && !request->files.count) {
             return status_fail(status, "run has no option '%.100s'; cc's flags go after the source",
                                word);
-        } else if (request->files.count && !ends_with(request->files.items[0], ".c")) {
+        } else if (request->files.count && !ends_with(request->first_file, ".c")) {
             return status_fail(status, "put '--' before the program's arguments, such as '%.100s'",
                                word);
         } else {
+            request->first_file = request->files.count ? request->first_file : word;
             PUSH(arena, request->files, word);
         }
     }
     for (i++; i < count; i++)
         PUSH(arena, request->arguments, words[i]);
-    if (!request->files.items)
-        status_fail(status, "run needs a program or a C file; see 'yoke run --help'");
-    return request->files.items;
+
+    return request->files.count ||
+           status_fail(status, "run needs a program or a C file; see 'yoke run --help'");
 }
 
 /* Returns the program's path, or null. */
 static const char *build_program(struct arena *arena, const struct request *request)
 {
-    const char *name = basename(request->files.items[0]);
+    const char *name = basename(request->first_file);
     const char *folder = arena_format(arena, "%s/bin", request->job.scratch);
     const char *path =
         arena_format(arena, "%s/%.*s", folder, (int)MAX(strlen(name) - strlen(".c"), 1U), name);
@@ -115,7 +117,7 @@ static bool suits_ranks(const char *path)
 
 static struct ending run_request(struct arena *arena, struct request *request)
 {
-    const char *program = request->files.items[0];
+    const char *program = request->first_file;
     if (ends_with(program, ".c"))
         program = build_program(arena, request);
     else if (!strchr(program, '/') && access(program, X_OK) == 0)
@@ -148,7 +150,7 @@ int command_run_program(struct arena *arena, int count, char **words)
     for (int i = 0; i < count && !same_text(words[i], "--"); i++)
         if (is_help(words[i]))
             return print_help(HELP);
-    struct request request = {.job.program.arena = arena};
+    struct request request = {.job.program.arena = arena, .first_file = ""};
     struct yoke_status status = {"out of memory"};
     if (!parse(&request, arena, count, words, &status)) {
         say("%s", status.message);

@@ -129,7 +129,7 @@ int64_t box_run(const struct box *box, int64_t run)
 
 static char *run_pointer(const struct box *box, int64_t run, int64_t shift)
 {
-    return (char *)(box_run(box, run) + shift); // NOLINT(performance-no-int-to-ptr)
+    return pointer_at(box_run(box, run) + shift);
 }
 
 void box_gather(const struct box *box, int64_t shift, char *packed)

@@ -153,8 +153,7 @@ static void tell(const struct yoke_loop *loop, enum news news, const char *what,
 static const char *element_at(const struct box *box, int64_t bytes, int64_t index)
 {
     int64_t in_run = box->width / bytes;
-    return (const char *)(box_run(box, index / in_run) +
-                          index % in_run * bytes); // NOLINT(performance-no-int-to-ptr)
+    return pointer_at(box_run(box, index / in_run) + index % in_run * bytes);
 }
 
 /* Returns false at the first difference. */

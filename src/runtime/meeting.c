@@ -63,7 +63,7 @@ static int take_seat(struct meeting *own, struct meeting **joined)
         else
             stop_gathering(CANCELLED);
     }
-    if (seat + 1 == own->launch->threads)
+    if (seat >= 0 && seat + 1 == own->launch->threads)
         stop_gathering(WORKING);
     pthread_mutex_unlock(&lock);
     return seat;

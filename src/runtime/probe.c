@@ -29,7 +29,7 @@ static bool is_mapped(char *start, size_t bytes)
 
 bool is_readable(struct interval hull)
 {
-    char *start = (char *)hull.low; // NOLINT(performance-no-int-to-ptr)
+    char *start = pointer_at(hull.low);
     size_t bytes = (size_t)(hull.high - hull.low + 1);
     return is_mapped(start, bytes) && !is_poisoned(start, bytes);
 }
@@ -37,7 +37,7 @@ bool is_readable(struct interval hull)
 /* yoke's targets are little-endian, and the caller narrows the value again. */
 EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes)
 {
-    char *start = (char *)address; // NOLINT(performance-no-int-to-ptr)
+    char *start = pointer_at((int64_t)address);
     unsigned long page = address / SMALLEST_PAGE, value = 0;
     bool known = page && page == (address + bytes - 1) / SMALLEST_PAGE &&
                  (page == call->probed[0] || page == call->probed[1]);

@@ -50,8 +50,7 @@ static bool find_range(const struct nest *trial, const struct nest *flat, int ar
 static int64_t row_pointer(int64_t table, int spacing, int64_t row)
 {
     int64_t pointer;
-    memcpy(&pointer, (const char *)(table + spacing * row),
-           sizeof pointer); // NOLINT(performance-no-int-to-ptr)
+    memcpy(&pointer, pointer_at(table + spacing * row), sizeof pointer);
     return pointer;
 }
 

@@ -88,6 +88,14 @@ test_stdin_and_arguments_reach_main() {
     expect_text out "$START"$'\n[:][two words][][$HOME;*][-n]'"$(cat input)"
 }
 
+test_input_that_the_program_leaves_is_still_there() {
+    seq 3 | {
+        run_expecting 3 run exit
+        cat >rest
+    }
+    expect_text rest "$(seq 3)"
+}
+
 test_child_started_by_system_does_not_join() {
     run_expecting 0 run system "$LIFE exit"
     expect_text out "$START"$'\n'"$START"$'\nhandler '$SUM$'\nchild gave 3\nafter '$SUM

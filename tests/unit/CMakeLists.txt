@@ -15,7 +15,8 @@ foreach(subject box inequalities proof footprint plan cores settings cache arena
 endforeach()
 
 add_unit_test(options)
-target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/options.c)
+target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/options.c
+                                    ${PROJECT_SOURCE_DIR}/src/compiler/driver/response.c)
 
 if(TARGET compiler)
   foreach(subject directive source pipeline)

@@ -71,8 +71,9 @@ static bool try_counter(struct kernel *kernel, struct stmt *loop, struct stmt **
         return false;
     struct variable *variable = integer_variable(condition->operands[side]);
     struct stmt *update = variable ? only_update(kernel, loop, variable) : NULL;
-    struct expr *step = update ? step_of(kernel, variable, update) : NULL,
-                *limit = condition->operands[!side];
+    if (!variable || !update)
+        return false;
+    struct expr *step = step_of(kernel, variable, update), *limit = condition->operands[!side];
     struct variable_set assigned = assigned_in(loop->body);
     if (!step || variable->reduction != REDUCE_NONE || expr_uses_any(step, &assigned) ||
         expr_may_trap(step) || expr_uses_any(limit, &assigned) ||

@@ -118,6 +118,11 @@ static void describe_language(struct build *build, const char *macros, struct fr
     front->from_gcc = macro(build, macros, "__clang__") < 0;
     front->signed_wraps = options_have(&build->options, "-fwrapv -fno-strict-overflow");
     front->fast_math = macro(build, macros, "__FAST_MATH__") > 0;
+    const char *contraction = options_find(&build->options, "-ffp-contract=");
+    front->contracts = contraction && !same_text(contraction, "-ffp-contract=off");
+    front->interposable =
+        macro(build, macros, "__PIC__") > 0 && macro(build, macros, "__PIE__") < 0 &&
+        !options_have(&build->options, "-fno-semantic-interposition -fvisibility=hidden");
 }
 
 const struct target *build_target(struct build *build)

@@ -11,6 +11,8 @@ struct splicer {
     const struct unit *unit;
     const char *text;
     size_t copied;
+    const char *marker; /* of the directive in hand */
+    int added;          /* the first line since the last copy or marker */
 };
 
 static void copy_to(struct splicer *splicer, size_t offset)
@@ -20,11 +22,17 @@ static void copy_to(struct splicer *splicer, size_t offset)
          arena_copy(out->arena, splicer->text + splicer->copied, offset - splicer->copied));
     PUSH(out->arena, out->lines, "\n");
     splicer->copied = offset;
+    splicer->added = out->lines.count;
 }
 
+/* Debuggers see all that was added as the directive's line. */
 static void resume_at(struct splicer *splicer, struct spot spot)
 {
-    put(&splicer->out, "%s", spot.marker);
+    struct writer *out = &splicer->out;
+    for (int i = splicer->added; i < out->lines.count; i++)
+        out->lines.items[i] = TEXT(out, "%s\n%s", splicer->marker, out->lines.items[i]);
+    put(out, "%s", spot.marker);
+    splicer->added = out->lines.count;
     splicer->copied = spot.offset;
 }
 
@@ -285,7 +293,7 @@ const char *emit_host(const struct unit *unit, const char *text, size_t length,
             resume_at(&splicer, site->region->after_directive);
         }
         copy_to(&splicer, site->directive.offset);
-        resume_at(&splicer, site->directive);
+        splicer.marker = site->directive.marker;
         open_call(&splicer, site, i);
         (site->in_team ? splice_parts : splice_launch)(&splicer, site);
         put(&splicer.out, "}");

@@ -104,8 +104,7 @@ static struct expr *compare_pointers(struct lowering *lower, enum op op, struct 
     struct kernel *kernel = lower->kernel;
     if (left.target.kind == PLACE_NULL || right.target.kind == PLACE_NULL)
         return arithmetic(lower, op, truth_of(lower, left), truth_of(lower, right));
-    if (left.target.kind != PLACE_MEMORY || left.target.array != right.target.array ||
-        left.target.array->rows)
+    if (!left.target.array || left.target.array != right.target.array || left.target.array->rows)
         refuse(lower, "it compares pointers into different arrays");
     struct expr *result = arithmetic(lower, op, left.target.offset, right.target.offset);
     return op == OP_SUBTRACT ? ir_binary(kernel, OP_DIVIDE, result, place_bytes(lower, left.target))
