@@ -191,6 +191,7 @@ void lower_operands(struct lowering *lower, cursor_list cursors, struct value *v
 struct value lower_value(struct lowering *lower, CXCursor expression);
 struct expr *lower_number(struct lowering *lower, CXCursor expression);
 struct expr *lower_condition(struct lowering *lower, CXCursor expression);
+struct value cast_pointer(struct lowering *lower, struct value value, CXType pointee);
 void lower_effects(struct lowering *lower, CXCursor expression);
 struct expr *lower_constant(struct lowering *lower, CXCursor cursor); /* null if it is none */
 
@@ -213,23 +214,27 @@ bool lower_bytes(struct lowering *lower, CXCursor call, const char *name, struct
 struct variable *peek(struct lowering *lower, struct place place, enum type type);
 const char *host_address(struct lowering *lower, struct place place); /* likewise */
 
-/* place.c */
+/* type.c */
 enum type number_type(struct lowering *lower, CXType type);
 struct expr *convert(struct lowering *lower, struct expr *number, CXType type);
+CXType pointee_of(CXType type);
+
+/* capture.c. `source` is C for the host. */
+struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type);
+struct array *capture_array(struct lowering *lower, const char *name, const char *source,
+                            CXType element);
+struct expr *read_captured(struct lowering *lower, struct place place, enum type type);
+struct value place_address(struct lowering *lower, struct place place);
+
+/* place.c */
 struct place lower_place(struct lowering *lower, CXCursor expression);
 struct place place_of_variable(struct lowering *lower, CXCursor declaration, CXType type);
 struct value place_read(struct lowering *lower, struct place place);
 void place_write(struct lowering *lower, struct place place, struct value value);
-struct value place_address(struct lowering *lower, struct place place);
 struct value pointer_add(struct lowering *lower, struct value pointer, struct expr *elements);
 struct expr *place_bytes(struct lowering *lower, struct place place);
 struct binding *find_binding(struct lowering *lower, struct place place, enum type type);
-struct value cast_pointer(struct lowering *lower, struct value value, CXType pointee);
 bool holds_pointer(struct place place);
-CXType pointee_of(CXType type);
-struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type);
-struct array *capture_array(struct lowering *lower, const char *name, const char *source,
-                            CXType element);
 
 /* The members of a struct, or the elements of a small array. */
 typedef LIST(struct place) place_list;

@@ -3,92 +3,9 @@
 
 enum { MOST_PARTS = 64 };
 
-enum type number_type(struct lowering *lower, CXType type)
-{
-    CXType canonical = clang_getCanonicalType(type);
-    if (clang_isVolatileQualifiedType(canonical))
-        refuse(lower, "it uses a volatile object");
-    switch (canonical.kind) {
-    case CXType_Char_S:
-    case CXType_SChar:
-        return TYPE_I8;
-    case CXType_Bool:
-    case CXType_Char_U:
-    case CXType_UChar:
-        return TYPE_U8;
-    case CXType_Short:
-        return TYPE_I16;
-    case CXType_UShort:
-        return TYPE_U16;
-    case CXType_Int:
-        return TYPE_I32;
-    case CXType_UInt:
-        return TYPE_U32;
-    case CXType_Long:
-    case CXType_LongLong:
-        return TYPE_I64;
-    case CXType_ULong:
-    case CXType_ULongLong:
-        return TYPE_U64;
-    case CXType_Float:
-        return TYPE_F32;
-    case CXType_Double:
-        return TYPE_F64;
-    case CXType_Enum:
-        return number_type(lower,
-                           clang_getEnumDeclIntegerType(clang_getTypeDeclaration(canonical)));
-    default:
-        refuse(lower, "it computes with the type '%s'", type_spelling(lower->arena, type));
-    }
-}
-
-struct expr *convert(struct lowering *lower, struct expr *number, CXType type)
-{
-    if (clang_getCanonicalType(type).kind == CXType_Bool)
-        number = ir_cast(lower->kernel, TYPE_TRUTH, number);
-    return ir_cast(lower->kernel, number_type(lower, type), number);
-}
-
 static struct expr *offset_constant(struct lowering *lower, long bytes)
 {
     return ir_integer(lower->kernel, TYPE_I64, bytes);
-}
-
-static struct variable *find_argument(struct lowering *lower, const char *name, const char *source,
-                                      enum type type)
-{
-    for (int i = 0; i < lower->kernel->variables.count; i++) {
-        struct variable *variable = lower->kernel->variables.items[i];
-        if (variable->kind == VARIABLE_ARGUMENT && variable->source &&
-            same_text(variable->source, source))
-            return variable;
-    }
-    struct variable *variable = new_variable(lower->kernel, name, type, VARIABLE_ARGUMENT);
-    variable->source = source;
-    return variable;
-}
-
-struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type)
-{
-    return ir_variable(lower->kernel, find_argument(lower, name, source, type));
-}
-
-struct array *capture_array(struct lowering *lower, const char *name, const char *source,
-                            CXType element)
-{
-    struct kernel *kernel = lower->kernel;
-    for (int i = 0; i < kernel->arrays.count; i++)
-        if (same_text(kernel->arrays.items[i]->source, source))
-            return kernel->arrays.items[i];
-    if (kernel->arrays.count == YOKE_MAX_ARRAYS)
-        refuse(lower, "it uses more than %d arrays", YOKE_MAX_ARRAYS);
-    struct array *array = NEW(lower->arena, struct array);
-    *array = (struct array){.id = kernel->arrays.count, .name = name, .source = source};
-    while (type_is_array(element))
-        element = pointee_of(element);
-    array->element_bytes = (int)MIN(MAX(clang_Type_getSizeOf(element), 0), INT32_MAX);
-    PUSH(lower->arena, kernel->arrays, array);
-    return array;
 }
 
 static bool is_variable_length(CXType type)
@@ -221,35 +138,11 @@ struct place lower_place(struct lowering *lower, CXCursor expression)
     return place;
 }
 
-struct value place_address(struct lowering *lower, struct place place)
-{
-    if (place.kind != PLACE_CAPTURED)
-        return (struct value){.target = place};
-    if (variable_is_copied(lower, cursor_name(lower->arena, place.declaration)))
-        refuse(lower, "each thread has its own copy of the array '%s'", place.path);
-    place.array =
-        capture_array(lower, place.path, arena_format(lower->arena, "&%s", place.path), place.type);
-
-    /* A struct's last array may run on past its declared size. */
-    if (place.type.kind != CXType_IncompleteArray && !strchr(place.path, '.'))
-        place.array->extent = find_argument(
-            lower, "extent", arena_format(lower->arena, "sizeof(%s)", place.path), TYPE_I64);
-    place.kind = PLACE_MEMORY;
-    place.offset = offset_constant(lower, 0);
-    return (struct value){.target = place};
-}
-
 bool holds_pointer(struct place place)
 {
     return place.type.kind == CXType_Pointer ||
            (type_is_array(place.type) && place.kind != PLACE_MEMORY &&
             place.declaration.kind == CXCursor_ParmDecl && !strchr(place.path, '.'));
-}
-
-CXType pointee_of(CXType type)
-{
-    return clang_getCanonicalType(type_is_array(type) ? clang_getArrayElementType(type)
-                                                      : clang_getPointeeType(type));
 }
 
 static struct place pointed_at(struct lowering *lower, struct place place)
@@ -280,11 +173,6 @@ struct binding *find_binding(struct lowering *lower, struct place place, enum ty
     return &lower->bindings.items[lower->bindings.count - 1];
 }
 
-static void watch(struct lowering *lower, struct variable *argument)
-{
-    argument->address = arena_format(lower->arena, "&%s", argument->source);
-}
-
 /* A null pointer in a captured variable is fine: the loop may never follow it. */
 static struct value read_pointer(struct lowering *lower, struct place place)
 {
@@ -305,7 +193,8 @@ static struct value read_pointer(struct lowering *lower, struct place place)
         target.array = capture_array(lower, place.path, place.path, target.type);
         target.offset = offset_constant(lower, 0);
         if (variable_escapes(lower, place.declaration))
-            watch(lower, find_argument(lower, place.path, place.path, TYPE_U64));
+            capture(lower, place.path, place.path, TYPE_U64)->variable->address =
+                arena_format(lower->arena, "&%s", place.path);
         return (struct value){.target = target};
     }
     struct binding *binding = find_binding(lower, place, TYPE_I64);
@@ -318,20 +207,6 @@ static struct value read_pointer(struct lowering *lower, struct place place)
     target.offset = ir_variable(lower->kernel, binding->variable);
     target.path = NULL;
     return (struct value){.target = target};
-}
-
-static struct expr *read_captured(struct lowering *lower, struct place place, enum type type)
-{
-    if (clang_isConstQualifiedType(place.type) && place.declaration.kind == CXCursor_VarDecl &&
-        !strchr(place.path, '.')) {
-        struct expr *constant = lower_constant(lower, place.declaration);
-        if (constant)
-            return constant;
-    }
-    struct variable *argument = find_argument(lower, place.path, place.path, type);
-    if (variable_escapes(lower, place.declaration))
-        watch(lower, argument);
-    return ir_variable(lower->kernel, argument);
 }
 
 struct value place_read(struct lowering *lower, struct place place)
