@@ -16,6 +16,11 @@ if(YOKE_SANITIZE)
 endif()
 file(CONFIGURE OUTPUT settings.sh CONTENT "HOST_CC='@CMAKE_C_COMPILER@' SANITIZE='@SANITIZE@'\n")
 
+add_custom_target(for_shell_tests DEPENDS product)
+if(TARGET softgpu)
+  add_dependencies(for_shell_tests softgpu)
+endif()
+
 # The labels asan and tsan pick what also runs under those sanitizers.
 function(add_shell_test name label script)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
@@ -28,7 +33,7 @@ target_link_libraries(generate base m)
 foreach(seed RANGE 1 24)
   add_shell_test(random.${seed} random random/compare.sh ${seed})
 endforeach()
-set_property(TEST random.1 random.3 APPEND PROPERTY LABELS asan)
+set_property(TEST random.3 random.4 APPEND PROPERTY LABELS asan)
 
 # The runtime for AArch64, so that NEON kernels run under qemu-user.
 find_program(AARCH64_CC aarch64-linux-gnu-gcc)

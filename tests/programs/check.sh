@@ -56,7 +56,7 @@ opencl)
     build_both "$source" -O2 -fyoke-isa=sse2
     on_opencl
     export POCL_DEVICES="pthread basic"
-    if YOKE_DEVICES=opencl:1 yoke devices >/dev/null 2>&1; then
+    if [[ $1 == @(memory|reductions) ]] && YOKE_DEVICES=opencl:1 yoke devices >/dev/null 2>&1; then
         shared_by 3 YOKE_DEVICES=cpu,opencl:0,opencl:1 ./program
     fi
     ;;

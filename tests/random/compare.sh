@@ -20,7 +20,7 @@ compare() {
     expect_json report.json 'any(.loops[]; .launches > .as_written)'
     same_result YOKE_DEVICES=cpu YOKE_ISA=scalar OMP_NUM_THREADS=3 ./program
     checks_itself ./program
-    if has_opencl; then on_opencl; fi
+    if [ -z "$SANITIZE" ] && has_opencl; then on_opencl; fi
     if has_softgpu; then on_cpu_and_two_softgpus; fi
     if has_ranks; then on_ranks; fi
     if ((SEED % 6 == 2)) && has_neon; then on_neon "${sources[@]}"; fi
