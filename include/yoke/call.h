@@ -34,13 +34,14 @@ struct yoke_call {
     union yoke_value *sums; /* the reduction variables, before and after */
     long counts[YOKE_MAX_DIMENSIONS];
     unsigned long probed[2];  /* pages that yoke_peek has found readable; they start as 0 */
-    struct yoke_check *check; /* starts null; set if yoke_check is due */
+    struct yoke_check *check; /* starts null */
+    int follow_up;            /* starts as 0; set if yoke_follow_up is due */
     int obstacle;             /* starts as 0; the runtime notes here why the call must decline */
     int has_rows; /* starts as 0; the runtime has looked at the tables of row pointers */
 };
 
-/* Reads an integer that the loop may never read, and so may not be there. */
-unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes);
+/* Reads an integer for the loop. Unless every iteration is `sure` to, it may not be there. */
+unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes, int sure);
 
 /* Sets one of `sums` to the identity of its operator. */
 void yoke_clear_sum(struct yoke_call *call, int index);
@@ -49,9 +50,9 @@ void yoke_clear_sum(struct yoke_call *call, int index);
  * Returns 0, having done nothing, when the caller must run the loop as written. */
 int yoke_launch(struct yoke_call *call, int threads);
 
-/* Under YOKE_CHECK a launch or a part runs on a copy, and then declines. Once the caller has run
- * it as written and put the results where a kernel would have, this compares the two. */
-void yoke_check(struct yoke_call *call);
+/* Follows a launch or a part that has run as written, once its results are where a kernel would
+ * have put them. The runtime may be timing it, or comparing it with a kernel's run on a copy. */
+void yoke_follow_up(struct yoke_call *call);
 
 /* A loop inside a team that already exists is cut into parts, which the program's OpenMP deals
  * out. Each thread keeps one of these. */

@@ -226,7 +226,7 @@ static void compare_sums(const struct yoke_check *check, const union yoke_value 
     }
 }
 
-EXPORT void yoke_check(struct yoke_call *call)
+void check_compare(struct yoke_call *call)
 {
     if (compare_arrays(call->check))
         compare_sums(call->check, call->sums);

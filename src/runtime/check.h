@@ -6,8 +6,11 @@
 #include "runtime/launch.h"
 
 /* Points the launch at a copy. `in_team` says that other threads are running other parts. Returns
- * null, having said why, if it cannot. yoke_check compares, and frees the copy. */
+ * null, having said why, if it cannot. */
 struct yoke_check *check_on_copy(struct launch *launch, bool in_team);
+
+/* Once the loop has run as written. It frees the copy. */
+void check_compare(struct yoke_call *call);
 
 void check_declined(const struct yoke_loop *loop, const char *why);
 

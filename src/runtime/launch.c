@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "runtime/check.h"
+#include "runtime/heat.h"
 #include "runtime/meeting.h"
 #include "runtime/rows.h"
 #include "runtime/runtime.h"
@@ -48,13 +49,11 @@ __attribute__((cold)) static void note_why(struct notes *notes, const struct yok
                  shape->arrays[memo->clash.written].name, shape->arrays[memo->clash.other].name);
 }
 
-bool launch_admit(struct launch *launch, struct yoke_call *call, struct yoke_range range,
-                  bool counted)
+bool launch_admit(struct launch *launch, struct notes *notes, struct yoke_call *call,
+                  struct yoke_range range, bool counted)
 {
     const struct yoke_loop *loop = call->loop;
-    struct notes *notes = notes_for(loop);
-    if (!notes)
-        return false;
+
     if ((loop->flags & YOKE_LOOP_ROWS) && !call->has_rows && !call->obstacle) {
         call->obstacle = find_rows(call, loop->team->default_threads());
         call->has_rows = 1;
@@ -90,6 +89,14 @@ void launch_run(const struct launch *launch)
         run_at_home(launch, launch->iterations.range);
 }
 
+bool launch_end(struct notes *notes, struct yoke_call *call)
+{
+    if (call->follow_up)
+        heat_finish(notes, call);
+    call->follow_up = call->check != NULL;
+    return !runtime.settings.check;
+}
+
 EXPORT void yoke_clear_sum(struct yoke_call *call, int index)
 {
     union yoke_value identities[YOKE_MAX_SUMS];
@@ -101,7 +108,9 @@ EXPORT int yoke_launch(struct yoke_call *call, int threads)
 {
     struct launch launch;
     long total = call_iterations(call);
-    if (!total || !launch_admit(&launch, call, (struct yoke_range){0, total}, true))
+    struct notes *notes = total ? notes_for(call->loop) : NULL;
+    if (!notes || !heat_start(notes, call, total, 1, true) ||
+        !launch_admit(&launch, notes, call, (struct yoke_range){0, total}, true))
         return 0;
     launch.threads = threads > 0 ? threads : call->loop->team->default_threads();
     launch.threads = MIN(launch.threads, runtime.quota);
@@ -111,5 +120,14 @@ EXPORT int yoke_launch(struct yoke_call *call, int threads)
         launch_run(&launch);
     if (runtime.recording)
         launch.notes->seconds += clock_seconds() - start_s;
-    return !checks;
+    return launch_end(notes, call);
+}
+
+EXPORT void yoke_follow_up(struct yoke_call *call)
+{
+    if (call->check)
+        check_compare(call);
+    else
+        heat_finish(notes_for(call->loop), call);
+    call->follow_up = 0;
 }

@@ -20,8 +20,11 @@ void launch_run(const struct launch *launch);
 
 /* Proves the call safe and fills `launch`, or returns false. If `counted`, the report hears of it.
  */
-bool launch_admit(struct launch *launch, struct yoke_call *call, struct yoke_range range,
-                  bool counted);
+bool launch_admit(struct launch *launch, struct notes *notes, struct yoke_call *call,
+                  struct yoke_range range, bool counted);
+
+/* After the kernel has run. Returns false if the caller must still run the loop as written. */
+bool launch_end(struct notes *notes, struct yoke_call *call);
 
 /* 0 if there are none, or too many to count. */
 long call_iterations(const struct yoke_call *call);

@@ -3,11 +3,15 @@
 #include "base/common.h"
 #include "memory/blocks.h"
 #include "runtime/check.h"
+#include "runtime/heat.h"
 #include "runtime/meeting.h"
 #include "runtime/runtime.h"
 #include "runtime/share.h"
 
 enum { DYNAMIC_PARTS_PER_THREAD = 32 };
+
+/* Well under any launch that is shared. */
+static const double BRIEF_S = 5e-5;
 
 /* Under a dynamic schedule one thread may take several chunks in a row, so they can be joined. */
 EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call, long chunk)
@@ -16,16 +20,15 @@ EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *cal
     parts->size = MAX(chunk, 0);
     parts->threads = call->loop->team->current_threads();
     parts->count = parts->met = 0;
-    parts->may_meet = parts->iterations && (call->loop->flags & YOKE_LOOP_ANYWHERE) &&
-                      !runtime.settings.check && share_is_conceivable();
+    struct notes *notes = parts->iterations ? notes_for(call->loop) : NULL;
+    parts->may_meet = notes && (call->loop->flags & YOKE_LOOP_ANYWHERE) &&
+                      !runtime.settings.check && (!notes->is_brief || share_is_demanded()) &&
+                      share_is_conceivable();
     if (call->loop->flags & YOKE_LOOP_DYNAMIC) {
         const struct yoke_loop *loop = call->loop;
-        struct notes *notes = notes_for(loop);
         struct launch launch = {.iterations = {loop, NULL, call->counts, {0, 0}}, .notes = notes};
         long pieces = (long)parts->threads * DYNAMIC_PARTS_PER_THREAD, unit = MAX(chunk, 1);
-        long grain = notes && parts->iterations
-                         ? launch_grain(&launch, parts->iterations, parts->threads)
-                         : 1;
+        long grain = notes ? launch_grain(&launch, parts->iterations, parts->threads) : 1;
         long wanted = MAX(parts->iterations / pieces / grain, 1) * grain;
         parts->size = (wanted + unit - 1) / unit * unit;
     }
@@ -37,7 +40,8 @@ EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *cal
 EXPORT void yoke_meet(struct yoke_parts *parts, struct yoke_call *call, const void *identity)
 {
     struct launch launch;
-    if (!launch_admit(&launch, call, (struct yoke_range){0, parts->iterations}, false))
+    if (!launch_admit(&launch, notes_for(call->loop), call,
+                      (struct yoke_range){0, parts->iterations}, false))
         return;
     launch.threads = parts->threads;
     launch.sums = parts->totals;
@@ -64,9 +68,14 @@ EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long 
             ? (struct yoke_range){begin, begin + MIN(parts->size, parts->iterations - begin)}
             : even_part(parts->iterations, parts->count, part);
     struct launch launch;
-    if (!launch_admit(&launch, call, parts->left, part == 0))
+    struct notes *notes = notes_for(call->loop);
+    if (!notes || !heat_start(notes, call, range_length(parts->left), parts->threads, part == 0) ||
+        !launch_admit(&launch, notes, call, parts->left, part == 0))
         return 0;
-    bool timed = runtime.recording || (parts->may_meet && is_worth_timing(&launch));
+    notes->is_brief = notes->measured && notes->unit_s * launch.work * (double)parts->iterations <
+                                             BRIEF_S * parts->threads;
+    bool timed =
+        runtime.recording || ((call->loop->flags & YOKE_LOOP_ANYWHERE) && is_worth_timing(&launch));
     double start_s = timed ? clock_seconds() : 0;
     bool checks = runtime.settings.check;
     if (!checks || (call->check = check_on_copy(&launch, true)))
@@ -74,12 +83,12 @@ EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long 
     if (timed) {
         double thread_s = clock_seconds() - start_s, share_s = thread_s / parts->threads;
         learn_home_speed(&launch, parts->left.end - parts->left.begin, thread_s);
-        launch.notes->spent_s += thread_s;
-        launch.notes->seconds += share_s;
-        launch.notes->cpu.busy_s += share_s;
-        launch.notes->cpu.iterations += parts->left.end - parts->left.begin;
+        notes->spent_s += thread_s;
+        notes->seconds += share_s;
+        notes->cpu.busy_s += share_s;
+        notes->cpu.iterations += parts->left.end - parts->left.begin;
     }
-    return !checks;
+    return launch_end(notes, call);
 }
 
 EXPORT int yoke_next_block(struct yoke_parts *parts, const struct yoke_call *call,

@@ -1,6 +1,7 @@
 #include "runtime/probe.h"
 
 #include "base/common.h"
+#include "runtime/launch.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -35,12 +36,13 @@ bool is_readable(struct interval hull)
 }
 
 /* yoke's targets are little-endian, and the caller narrows the value again. */
-EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes)
+EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes, int sure)
 {
     char *start = pointer_at((int64_t)address);
     unsigned long page = address / SMALLEST_PAGE, value = 0;
     bool known = page && page == (address + bytes - 1) / SMALLEST_PAGE &&
                  (page == call->probed[0] || page == call->probed[1]);
+    known |= sure && call_iterations(call);
     if ((!known && !is_mapped(start, (size_t)bytes)) || is_poisoned(start, (size_t)bytes)) {
         call->obstacle = BAD_POINTER;
         return 0;

@@ -3,6 +3,7 @@
 #define YOKE_RUNTIME_REGISTRY_H
 
 #include "runtime/memo.h"
+#include "schedule/contest.h"
 
 /* What one device has done for one loop. */
 struct tally {
@@ -18,6 +19,14 @@ struct notes {
     bool measured, excluded; /* by YOKE_LOOPS */
     double spent_s;          /* about how long this loop has taken so far */
     unsigned long runs;
+    struct contest contest;
+    struct {
+        enum turn turn;
+        double start_s;
+        long iterations;
+        int threads;
+    } heat;                    /* the launch that the contest is timing */
+    bool is_brief;             /* its team's latest launch was too short to share */
     int missed_meetings;       /* in a row */
     unsigned long invitations; /* since the last one that took place */
 

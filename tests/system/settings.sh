@@ -69,6 +69,33 @@ test_loops_can_be_switched_off_by_place() {
     refused YOKE_LOOPS=-scale.c:x "YOKE_LOOPS cannot be"
 }
 
+# Whichever way each launch goes, it runs once and is counted once.
+test_brief_launches_with_changing_bounds_add_up() {
+    cat >brief.c <<'END'
+#include <stdio.h>
+int main(void)
+{
+    static long a[3008], sum;
+    for (int k = 0; k < 3000; k++) {
+#pragma omp parallel for reduction(+ : sum)
+        for (int i = k; i < k + 8; i++) sum += ++a[i];
+    }
+#pragma omp parallel
+    for (int k = 0; k < 3000; k++) {
+#pragma omp for reduction(+ : sum)
+        for (int i = k; i < k + 8; i++) sum += a[i]--;
+    }
+    return printf("%ld\n", sum) < 0;
+}
+END
+    plain_cc -O2 brief.c -o plain
+    quietly yoke_cc -O2 -fyoke-isa=scalar brief.c -o brief
+    YOKE_REPORT=report.json run_expecting 0 ./brief
+    expect_text out "$(./plain)"
+    expect_json report.json '[.loops[].launches] == [3000, 3000] and
+        (.loops[0] | .shares[0].iterations + 8 * .as_written) == 24000'
+}
+
 test_check_passes_a_sound_program() {
     run_expecting 0 yoke run --check "$SCALE"
     expect_text out $RESULT

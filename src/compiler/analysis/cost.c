@@ -8,10 +8,14 @@ enum { VECTOR_BYTES = 32, CACHE_LINE_BYTES = 64, UNKNOWN_TRIPS = 64 };
 /* A chain of floating-point operations idles the processor for about this many instructions. */
 static const double CHAIN_COST = 10, MISS_COST = 4, DIVERGENCE_FACTOR = 1.3;
 
+/* Moving one lane in or out of a vector, which only one or two of the processor's ports can do. */
+static const double SCATTERED_COST = 2.5, DIVERGENT_WASTE = 2;
+
 /* A vector's cost is `fixed + lanes * per_lane`. With no variance, all is scalar and fixed. */
 struct meter {
     const struct variance *variance;
     double fixed, per_lane;
+    double waste; /* lanes that do the work of `per_lane`, for each one that needs it */
     int widest_bytes;
 };
 
@@ -47,7 +51,7 @@ static void measure_access(struct meter *meter, struct expr *offset, enum type t
             if (polynomial.monomials[m].factors[f]->variable != variance->loop->variable)
                 measure_expr(meter, polynomial.monomials[m].factors[f], times);
     if (pattern_of(variance, offset, type) == PATTERN_SCATTERED)
-        meter->per_lane += 1.5 * times;
+        meter->per_lane += SCATTERED_COST * times * meter->waste;
     else
         meter->fixed += times;
 }
@@ -75,7 +79,10 @@ static void measure_expr(struct meter *meter, struct expr *expr, double times)
     if (expr->op == OP_MULTIPLY && in_lanes && type_bytes(expr->type) == 8 &&
         !type_is_float(expr->type))
         cost = 7; /* before AVX-512 it is built from 32-bit products */
-    *(in_lanes && lane_by_lane ? &meter->per_lane : &meter->fixed) += cost * times;
+    if (in_lanes && lane_by_lane)
+        meter->per_lane += (cost + SCATTERED_COST) * times * meter->waste;
+    else
+        meter->fixed += cost * times;
 }
 
 static void measure_own(struct meter *meter, const struct stmt *stmt, double times)
@@ -110,7 +117,9 @@ static void measure_list(struct meter *meter, const struct stmt *list, double ti
 {
     for (; list; list = list->next) {
         double inner = stmt_is_loop(list) ? times * trips_of(list) : times;
+        double waste = meter->waste;
         if (stmt_diverges(meter->variance, list)) {
+            meter->waste = stmt_is_loop(list) ? DIVERGENT_WASTE : waste;
             inner *= stmt_is_loop(list) ? DIVERGENCE_FACTOR : 1;
             meter->fixed += 2 * inner;
         }
@@ -118,13 +127,14 @@ static void measure_list(struct meter *meter, const struct stmt *list, double ti
         measure_own(meter, list, inner);
         measure_list(meter, list->body, inner);
         measure_list(meter, list->other, inner);
+        meter->waste = waste;
     }
 }
 
 double vector_cost(const struct variance *variance, int *widest_bytes)
 {
     const struct stmt *loop = variance->loop;
-    struct meter meter = {.variance = variance, .fixed = 1, .widest_bytes = 4};
+    struct meter meter = {.variance = variance, .fixed = 1, .waste = 1, .widest_bytes = 4};
     measure_list(&meter, loop->body, 1);
     meter.per_lane += MISS_COST * count_misses(variance->kernel, loop);
     *widest_bytes = meter.widest_bytes;

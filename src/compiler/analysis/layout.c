@@ -70,6 +70,22 @@ static int vectors_for(struct kernel *kernel, const struct stmt *loop, const str
     return lanes->sums.count == 1 && size < 30 ? 4 : 2;
 }
 
+/* Whether each lane walks through a row of its own, once. Rows a power of two apart compete for one
+ * set of the cache, which holds about eight. */
+static bool lanes_walk_rows(struct kernel *kernel, const struct stmt *loop)
+{
+    for (const struct stmt *inner = loop->body; inner; inner = inner->next) {
+        access_list all = all_accesses(
+            kernel, inner->kind == STMT_FOR && !list_has_loop(inner->body) ? inner->body : NULL);
+        for (int i = 0; i < all.count; i++)
+            if (expr_uses(all.items[i].offset, inner->variable) &&
+                expr_uses(all.items[i].offset, loop->variable) &&
+                jumps_with(kernel, all.items[i].offset, loop->variable))
+                return true;
+    }
+    return false;
+}
+
 static double choose_in_list(struct kernel *kernel, struct stmt *list);
 
 /* Returns the cost of the best way to run the statement. */
@@ -88,6 +104,10 @@ static double choose(struct kernel *kernel, struct stmt *stmt)
         return scalar;
     clear_lanes(kernel, stmt->body);
     lanes.vectors = vectors_for(kernel, stmt, &lanes);
+    if (lanes_walk_rows(kernel, stmt)) {
+        lanes.vectors = 1;
+        lanes.widest_bytes = 8;
+    }
     stmt->lanes = NEW(kernel->arena, struct lanes);
     *stmt->lanes = lanes;
     return vector;

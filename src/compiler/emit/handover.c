@@ -92,13 +92,13 @@ void take_results(struct writer *out, const struct site *site, const char *if_la
 }
 
 /* After the loop has run as written. A part that is not the last leaves no results to compare. */
-void offer_check(struct writer *out, const struct site *site, const char *if_last)
+void follow_up(struct writer *out, const struct site *site, const char *if_last)
 {
-    put(out, "if (yoke_call.check) {");
+    put(out, "if (yoke_call.follow_up) {");
     pass_sums(out, site->kernel);
     for (int i = 0; i < site->results.count; i++)
         put(out, "%syoke_result%d = %s;", if_last, i, site->results.items[i].name);
-    put(out, "yoke_check(&yoke_call);");
+    put(out, "yoke_follow_up(&yoke_call);");
     put(out, "}");
 }
 

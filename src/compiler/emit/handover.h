@@ -17,7 +17,7 @@ void pass_sums(struct writer *out, const struct kernel *kernel);
 
 /* `if_last` guards what only the last iteration yields. */
 void take_results(struct writer *out, const struct site *site, const char *if_last);
-void offer_check(struct writer *out, const struct site *site, const char *if_last);
+void follow_up(struct writer *out, const struct site *site, const char *if_last);
 void finish_counters(struct writer *out, const struct site *site);
 
 #endif

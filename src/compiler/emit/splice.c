@@ -54,9 +54,9 @@ static void open_call(struct splicer *splicer, const struct site *site, int inde
         put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
     put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
     put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
-    put(out,
-        "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.obstacle = yoke_call.has_rows = 0; "
-        "yoke_call.check = 0;");
+    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.obstacle = yoke_call.has_rows "
+             "= yoke_call.follow_up = 0; "
+             "yoke_call.check = 0;");
     for (int d = 0; d < kernel->dimensions; d++)
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }
@@ -99,7 +99,7 @@ static void splice_launch(struct splicer *splicer, const struct site *site)
         resume_at(splicer, site->after_directive);
     }
     copy_to(splicer, site->end.offset);
-    offer_check(out, site, "");
+    follow_up(out, site, "");
 }
 
 static const char *identity_of(struct writer *out, const struct kernel *kernel)
@@ -144,7 +144,7 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     copy_to(splicer, site->body_end);
     for (int d = 0; d <= site->kernel->dimensions; d++)
         put(out, "}");
-    offer_check(out, site, IF_LAST_PART);
+    follow_up(out, site, IF_LAST_PART);
     finish_counters(out, site);
     put(out, "}");
 }

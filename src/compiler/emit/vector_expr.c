@@ -50,8 +50,14 @@ const char *row_value(const struct vectoriser *v, const struct expr *expr, int r
 
 static const char *converted(struct vectoriser *v, enum type to, enum type from, const char *value)
 {
+    int source = type_bytes(lane_type(v, from)), target = type_bytes(lane_type(v, to));
     if (lane_type(v, to) == lane_type(v, from))
         return value;
+    /* gcc converts lane by lane if the width more than doubles or halves. */
+    if (target > 2 * source || 2 * target < source) {
+        enum type between = type_signed_of_bytes(target > source ? 2 * source : source / 2);
+        return converted(v, to, between, converted(v, between, from, value));
+    }
     return vector_temporary(
         v, to, TEXT(v->out, "__builtin_convertvector(%s, %s)", value, vector_type(v, to)));
 }

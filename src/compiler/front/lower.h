@@ -119,6 +119,7 @@ struct lowering {
     const struct directive *guard; /* the `atomic` or `critical` around the statement in hand */
     bool has_inlined;
     bool unrolls, wants_unrolling; /* see unroll.c */
+    int copies;                    /* that unrolling makes of the code in hand */
 };
 
 /* Leaves the loop on the host. The reason completes "loop stays on the host's threads: ". */

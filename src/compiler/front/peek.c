@@ -37,13 +37,32 @@ const char *host_address(struct lowering *lower, struct place place)
     return arena_format(lower->arena, "(unsigned long)(%s) + %s", place.array->source, offset);
 }
 
+/* Whether every iteration comes to the code in hand. */
+static bool is_sure(const struct lowering *lower)
+{
+    const struct frame *frame = lower->frame;
+    for (; frame && !frame->skipped && frame->outer; frame = frame->outer)
+        continue;
+    if (!frame || frame->skipped)
+        return false;
+    struct stmt **link = frame->start;
+    while (*link && link != lower->tail)
+        link = &(*link)->next;
+    return link == lower->tail;
+}
+
 struct variable *peek(struct lowering *lower, struct place place, enum type type)
 {
     const char *address = host_address(lower, place);
     if (!address)
         return NULL;
-    const char *source = arena_format(lower->arena, "(%s)yoke_peek(&yoke_call, %s, %d)",
-                                      type_c_name(type), address, type_bytes(type));
+    for (int i = 0; i < lower->kernel->variables.count; i++) {
+        struct variable *known = lower->kernel->variables.items[i];
+        if (known->address && known->type == type && same_text(known->address, address))
+            return known;
+    }
+    const char *source = arena_format(lower->arena, "(%s)yoke_peek(&yoke_call, %s, %d, %d)",
+                                      type_c_name(type), address, type_bytes(type), is_sure(lower));
     const char *name = place.member
                            ? arena_format(lower->arena, "%s->%s", place.array->name, place.member)
                            : arena_format(lower->arena, "%s[]", place.array->name);

@@ -48,7 +48,7 @@ static void lower_for(struct lowering *lower, CXCursor statement)
 {
     const struct source *source = lower->source;
     struct for_parts parts = for_parts(source, statement);
-    if (lower->unrolls && lower_unrolled(lower, parts))
+    if (lower_unrolled(lower, parts))
         return;
     struct stmt *loop = lower_repeat(lower, parts, true);
     const struct directive *simd = source_directive_before(source, cursor_begin(statement));

@@ -1,8 +1,9 @@
-/* Unrolls short loops with constant bounds. A private array lives in one variable for each element,
- * so its subscripts must be constants. A loop is lowered again this way only if one was not. */
+/* Unrolls loops with constant bounds. Tiny ones, as over a 3 by 3 window, always are. Longer ones
+ * are only on a second try, when a private array needs it: that lives in one variable for each
+ * element, so its subscripts must be constants. */
 #include "compiler/front/lower.h"
 
-enum { MOST_TRIPS = 64 };
+enum { MOST_TRIPS = 64, TINY_TRIPS = 5, TINY_COPIES = 27, TINY_TEXT = 250 };
 
 static bool changes_counter(CXCursor cursor, void *counter)
 {
@@ -10,6 +11,15 @@ static bool changes_counter(CXCursor cursor, void *counter)
         clang_getCursorUnaryOperatorKind(cursor) != CXUnaryOperator_AddrOf)
         return false;
     return cursor_is_variable(cursor_first_child(cursor), *(CXCursor *)counter);
+}
+
+/* Copies of these could be far larger than their text. */
+static bool has_own_steps(CXCursor cursor, void *unused)
+{
+    (void)unused;
+    return cursor.kind == CXCursor_WhileStmt || cursor.kind == CXCursor_DoStmt ||
+           (cursor.kind == CXCursor_CallExpr &&
+            !clang_Cursor_isNull(clang_getCursorDefinition(clang_getCursorReferenced(cursor))));
 }
 
 /* The variable that the start sets, or the null cursor. */
@@ -52,7 +62,8 @@ static expr_list values_of(struct lowering *lower, struct for_parts parts, struc
     lower->tail = &effects;
     bool ended = false;
     for (struct expr *value = assigned_by(lower, parts.start, counter);
-         value && values.count <= MOST_TRIPS; value = assigned_by(lower, parts.advance, counter)) {
+         value && values.count <= (lower->unrolls ? MOST_TRIPS : TINY_TRIPS);
+         value = assigned_by(lower, parts.advance, counter)) {
         PUSH(lower->arena, values, value);
         assume_value(lower, counter, value);
         const struct expr *stays = lower_condition(lower, parts.condition);
@@ -68,8 +79,11 @@ static expr_list values_of(struct lowering *lower, struct for_parts parts, struc
 bool lower_unrolled(struct lowering *lower, struct for_parts parts)
 {
     CXCursor variable = counter_of(lower, parts);
-    if (variable.kind != CXCursor_VarDecl || clang_Cursor_isNull(parts.condition) ||
-        clang_Cursor_isNull(parts.advance) || cursor_any(parts.body, changes_counter, &variable) ||
+    bool is_tiny = cursor_end(parts.body) - cursor_begin(parts.body) <= TINY_TEXT &&
+                   !cursor_any(parts.body, has_own_steps, NULL);
+    if ((!is_tiny && !lower->unrolls) || variable.kind != CXCursor_VarDecl ||
+        clang_Cursor_isNull(parts.condition) || clang_Cursor_isNull(parts.advance) ||
+        cursor_any(parts.body, changes_counter, &variable) ||
         variable_is_addressed(lower, variable))
         return false;
     struct place counter = place_of_variable(lower, variable, clang_getCursorType(variable));
@@ -77,8 +91,10 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
         counter.type.kind > CXType_LongLong)
         return false;
     expr_list values = values_of(lower, parts, counter);
-    if (!values.count)
+    int trips = values.count - 1, copies = MAX(lower->copies, 1);
+    if (!values.count || (!lower->unrolls && copies * trips > TINY_COPIES))
         return false;
+    lower->copies = MIN(copies * trips, TINY_COPIES);
 
     /* The trips stand in a LOOP that runs once, for a `break` to leave. */
     struct stmt **link = lower->tail, *once = open_loop(lower);
@@ -88,6 +104,7 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
         if (i + 1 < values.count)
             lower_body(lower, parts.body, FRAME_LOOP);
     }
+    lower->copies = copies;
     if (list_breaks(once->body)) {
         append(lower, new_stmt(lower->kernel, STMT_BREAK, lower->line));
         close_loop(lower, once);

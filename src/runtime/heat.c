@@ -1,0 +1,48 @@
+#include "runtime/heat.h"
+
+#include "base/clock.h"
+#include "runtime/runtime.h"
+#include "runtime/share.h"
+
+#include <stdio.h>
+
+/* A result that may differ in its last bits must not depend on a clock. */
+bool heat_start(struct notes *notes, struct yoke_call *call, long iterations, int threads,
+                bool counted)
+{
+    enum turn turn =
+        call->loop->flags & (YOKE_LOOP_INEXACT | YOKE_LOOP_FLOAT_SUM | YOKE_LOOP_EITHER_ZERO)
+            ? TURN_LIFTED
+            : contest_turn(&notes->contest);
+    if (turn == TURN_LIFTED || notes->excluded || share_is_demanded() ||
+        runtime.settings.require_gpu)
+        return true;
+    bool has_lost = turn == TURN_WRITTEN || turn == TURN_WATCH_WRITTEN;
+    notes->launches += counted && turn != TURN_TRY_LIFTED;
+    notes->declined += counted && has_lost;
+    if (has_lost && !*notes->why_declined)
+        snprintf(notes->why_declined, sizeof notes->why_declined,
+                 "its launches are so brief that it was faster as written");
+    if (turn == TURN_WRITTEN)
+        return false;
+    call->follow_up = 1;
+    notes->heat.turn = turn;
+    notes->heat.iterations = iterations;
+    notes->heat.threads = threads;
+    notes->heat.start_s = clock_seconds();
+    return turn == TURN_TRY_LIFTED;
+}
+
+/* A try as written is part of the lifted loop's life, so the report gives it to the CPU. */
+void heat_finish(struct notes *notes, struct yoke_call *call)
+{
+    double seconds = clock_seconds() - notes->heat.start_s;
+    call->follow_up = 0;
+    contest_record(&notes->contest, notes->heat.turn, seconds);
+    notes->is_brief &= notes->contest.launches > 0;
+    if (notes->heat.turn == TURN_TRY_WRITTEN) {
+        notes->cpu.iterations += notes->heat.iterations;
+        notes->cpu.busy_s += seconds / notes->heat.threads;
+        notes->seconds += seconds / notes->heat.threads;
+    }
+}
