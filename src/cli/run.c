@@ -70,7 +70,10 @@ static bool parse(struct request *request, struct arena *arena, int count, char 
         } else if (word[0] == '-' && !request->files.count) {
             return status_fail(status, "run has no option '%.100s'; cc's flags go after the source",
                                word);
-        } else if (request->files.count && !ends_with(request->first_file, ".c")) {
+        } else if (request->files.count &&
+                   (!ends_with(request->first_file, ".c") ||
+                    (word[0] != '-' && word[0] != '@' && words[i - 1][0] != '-' &&
+                     access(word, F_OK) != 0 && !ends_with(word, ".c")))) {
             return status_fail(status, "put '--' before the program's arguments, such as '%.100s'",
                                word);
         } else {

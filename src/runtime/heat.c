@@ -39,7 +39,7 @@ void heat_finish(struct notes *notes, struct yoke_call *call)
     double seconds = clock_seconds() - notes->heat.start_s;
     call->follow_up = 0;
     contest_record(&notes->contest, notes->heat.turn, seconds);
-    notes->is_brief &= notes->contest.launches > 0;
+    notes->is_brief &= seconds < TEAM_BRIEF_S;
     if (notes->heat.turn == TURN_TRY_WRITTEN) {
         notes->cpu.iterations += notes->heat.iterations;
         notes->cpu.busy_s += seconds / notes->heat.threads;

@@ -4,6 +4,9 @@
 
 #include "runtime/registry.h"
 
+/* A team does not try to meet for a launch this short, which is well under any that is shared. */
+#define TEAM_BRIEF_S 5e-5
+
 /* Returns false if it is to run as written. `threads` is the size of the team that shares the loop,
  * or 1. `counted` is as for launch_admit. */
 bool heat_start(struct notes *notes, struct yoke_call *call, long iterations, int threads,

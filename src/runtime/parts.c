@@ -10,9 +10,6 @@
 
 enum { DYNAMIC_PARTS_PER_THREAD = 32 };
 
-/* Well under any launch that is shared. */
-static const double BRIEF_S = 5e-5;
-
 /* Under a dynamic schedule one thread may take several chunks in a row, so they can be joined. */
 EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call, long chunk)
 {
@@ -73,7 +70,7 @@ EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long 
         !launch_admit(&launch, notes, call, parts->left, part == 0))
         return 0;
     notes->is_brief = notes->measured && notes->unit_s * launch.work * (double)parts->iterations <
-                                             BRIEF_S * parts->threads;
+                                             TEAM_BRIEF_S * parts->threads;
     bool timed =
         runtime.recording || ((call->loop->flags & YOKE_LOOP_ANYWHERE) && is_worth_timing(&launch));
     double start_s = timed ? clock_seconds() : 0;

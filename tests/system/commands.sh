@@ -120,6 +120,12 @@ END
     expect_in out "every iteration may write 's', which the threads share"
 }
 
+test_function_named_like_an_exit_may_return() {
+    printf 'void err(int);\nvoid f(int *a) {\n#pragma omp parallel for\nfor (int i = 0; i < 9; i++) if (a[i]) err(i);\n}\n' >own.c
+    run_expecting 0 yoke explain own.c
+    expect_in out "it calls 'err', whose body is not in this file"
+}
+
 test_loop_past_a_limit_stays_on_the_host() {
     {
         printf 'void f(int *a) {\n#pragma omp parallel for\nfor (int i = 0; i < 9; i++) a[i] = i'
@@ -175,6 +181,7 @@ run -n 0 a.c|-n cannot be '0'
 run -n|-n needs a value
 run --fast a.c|run has no option '--fast'
 run --hostfile absent a.c|cannot read the hostfile 'absent'
+run a.c argument|put '--' before the program's arguments
 run ./program argument|put '--' before the program's arguments
 explain|explain needs a C file
 devices now|devices does not take 'now'

@@ -24,6 +24,15 @@ static int loop_depth(const struct stmt *list)
     return deepest;
 }
 
+static bool is_updated_by_call(struct kernel *kernel, const struct variable *sum)
+{
+    expr_list all = all_exprs(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->op == OP_CALL && expr_uses(all.items[i], sum))
+            return true;
+    return false;
+}
+
 /* Each of these returns why the loop stays on the host, or null. */
 
 static const char *check_scalars(struct kernel *kernel)
@@ -37,6 +46,8 @@ static const char *check_scalars(struct kernel *kernel)
             return arena_format(kernel->arena,
                                 "it does more with '%s' than its reduction's operator does",
                                 sum->name);
+        sum->skips_nan = (sum->reduction == REDUCE_MIN || sum->reduction == REDUCE_MAX) &&
+                         is_updated_by_call(kernel, sum);
     }
     for (int i = 0; i < kernel->variables.count; i++) {
         const struct variable *variable = kernel->variables.items[i];

@@ -71,14 +71,16 @@ static int vectors_for(struct kernel *kernel, const struct stmt *loop, const str
 }
 
 /* Whether each lane walks through a row of its own, once. Rows a power of two apart compete for one
- * set of the cache, which holds about eight. */
-static bool lanes_walk_rows(struct kernel *kernel, const struct stmt *loop)
+ * set of the cache, which holds about eight: too few to write them as well. */
+static bool lanes_walk_rows(struct kernel *kernel, const struct stmt *loop, bool writing)
 {
     for (const struct stmt *inner = loop->body; inner; inner = inner->next) {
         access_list all = all_accesses(
             kernel, inner->kind == STMT_FOR && !list_has_loop(inner->body) ? inner->body : NULL);
         for (int i = 0; i < all.count; i++)
-            if (expr_uses(all.items[i].offset, inner->variable) &&
+            if (all.items[i].writes == writing &&
+                !jumps_with(kernel, all.items[i].offset, inner->variable) &&
+                expr_uses(all.items[i].offset, inner->variable) &&
                 expr_uses(all.items[i].offset, loop->variable) &&
                 jumps_with(kernel, all.items[i].offset, loop->variable))
                 return true;
@@ -100,11 +102,11 @@ static double choose(struct kernel *kernel, struct stmt *stmt)
     double vector = vector_cost(&variance, &lanes.widest_bytes);
     if (suits_cc(kernel, &variance))
         return MIN(vector, scalar);
-    if (vector >= scalar)
+    if (vector >= scalar || lanes_walk_rows(kernel, stmt, true))
         return scalar;
     clear_lanes(kernel, stmt->body);
     lanes.vectors = vectors_for(kernel, stmt, &lanes);
-    if (lanes_walk_rows(kernel, stmt)) {
+    if (lanes_walk_rows(kernel, stmt, false)) {
         lanes.vectors = 1;
         lanes.widest_bytes = 8;
     }

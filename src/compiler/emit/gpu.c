@@ -84,15 +84,17 @@ static void declare_inputs(struct printer *printer, const struct language *langu
     struct kernel *kernel = printer->kernel;
     struct variable_set used = used_variables(kernel);
     for (int i = 0; i < kernel->arrays.count; i++)
-        put(out, "%schar *const %s = buffer%d + offset%d;", language->global,
-            array_name(printer, kernel->arrays.items[i]), i, i);
+        put(out,
+            language->dialect == DIALECT_CUDA
+                ? "%sconst u64 %s = __cvta_generic_to_global(buffer%d) + offset%d;"
+                : "%schar *const %s = buffer%d + offset%d;",
+            language->global, array_name(printer, kernel->arrays.items[i]), i, i);
     for (int i = 0; i < kernel->variables.count; i++) {
         const struct variable *variable = kernel->variables.items[i];
         const char *type = type_name(variable->type), *name = variable_name(printer, variable);
         if (variable->reduction != REDUCE_NONE)
             put(out, "%s %s = %s;", type, name,
-                scalar_expr(printer,
-                            reduction_identity(kernel, variable->reduction, variable->type)));
+                scalar_expr(printer, reduction_identity(kernel, variable->reduction, variable)));
         else if (variable->kind == VARIABLE_ARGUMENT && set_has(&used, variable))
             put(out,
                 type_is_float(variable->type) ? "const %s %s = yoke_%s_from_bits(word%d);"

@@ -74,10 +74,12 @@ static void take_sum(struct writer *out, const struct variable *sum, int index)
         put(out, "%s = %s;", name, part);
         return;
     }
+    if (sum->reduction == REDUCE_ADD)
+        put(out, "if (%s != 0)", part); /* -0.0 + 0 has no sign */
     put(out, "#pragma omp %s", sum->guard);
     if (sum->reduction == REDUCE_MIN || sum->reduction == REDUCE_MAX)
-        put(out, "if (%s %s %s) %s = %s;", part, sum->reduction == REDUCE_MIN ? "<" : ">", name,
-            name, part);
+        put(out, "if (%s %s %s || (%d && %s != %s)) %s = %s;", part,
+            sum->reduction == REDUCE_MIN ? "<" : ">", name, sum->skips_nan, name, name, name, part);
     else
         put(out, "%s %s= %s;", name, reduction_symbol(sum->reduction), part);
 }

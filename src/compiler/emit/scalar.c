@@ -83,6 +83,9 @@ static const char *call(const struct printer *printer, const struct expr *expr,
 const char *scalar_element(const struct printer *printer, enum type type, const struct array *array,
                            const char *offset)
 {
+    if (printer->dialect == DIALECT_CUDA)
+        return TEXT(printer->out, "*(%s *)__cvta_global_to_generic(%s + %s)", type_name(type),
+                    array_name(printer, array), offset);
     return TEXT(printer->out, "*(%s%s *)(%s + %s)",
                 printer->dialect == DIALECT_OPENCL ? "__global " : "", type_name(type),
                 array_name(printer, array), offset);

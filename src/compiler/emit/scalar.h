@@ -1,6 +1,8 @@
 /* Writes IR as plain C, which with a few typedefs is also CUDA and OpenCL C.
  *
- * An array is a pointer to bytes. A counter is held in an i64, which suits addresses, and is
+ * An array is a pointer to bytes. In CUDA it is an integer: given a pointer and a variable stride,
+ * CUDA 13.0's optimiser can put a store at the wrong address.
+ * A counter is held in an i64, which suits addresses, and is
  * converted to its own type where it is used as a value. */
 #ifndef YOKE_EMIT_SCALAR_H
 #define YOKE_EMIT_SCALAR_H

@@ -88,7 +88,7 @@ static void write_sum_functions(struct writer *out, struct kernel *kernel, int i
     for (int i = 0; i < kernel->sums.count; i++) {
         const struct variable *sum = kernel->sums.items[i];
         put(out, "sums[%d] = (union yoke_value){.%s = %s};", i, value_member(sum->type),
-            scalar_expr(&printer, reduction_identity(kernel, sum->reduction, sum->type)));
+            scalar_expr(&printer, reduction_identity(kernel, sum->reduction, sum)));
     }
     put(out, "}");
     put(out, "static void merge%d(union yoke_value *sums, const union yoke_value *more) {", index);

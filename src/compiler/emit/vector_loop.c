@@ -28,8 +28,7 @@ static struct vectoriser start(struct printer *printer, const struct stmt *loop,
                            .vectors = vectors};
     for (int i = 0; i < v.layout->sums.count; i++) {
         struct lane_sum sum = v.layout->sums.items[i];
-        struct expr *identity =
-            reduction_identity(printer->kernel, sum.reduction, sum.variable->type);
+        struct expr *identity = reduction_identity(printer->kernel, sum.reduction, sum.variable);
         EACH_COPY (&v, copy, 0) {
             const char *lanes = vector_value(&v, identity, copy);
             put(v.out, "%s %s = %s;", vector_type(&v, sum.variable->type),

@@ -46,9 +46,21 @@ static bool goes_by_elements(struct lowering *lower, const struct transfer *tran
            number_type(lower, transfer->from.target.type) == number_type(lower, type);
 }
 
-static void transfer_private(struct lowering *lower, const struct transfer *transfer)
+/* Whether the bytes all lie in numbers of one type, as those of a struct's member may not. */
+static bool is_uniform(struct value pointer, CXCursor argument, const struct expr *bytes)
 {
-    if (transfer->bytes->op != OP_CONSTANT || !goes_by_elements(lower, transfer))
+    if (pointer.number || pointer.target.kind != PLACE_PRIVATE || !pointer.target.member)
+        return true;
+    CXType type = clang_getCursorType(argument);
+    return bytes->integer <= clang_Type_getSizeOf(type_is_array(type) ? type : pointer.target.type);
+}
+
+static void transfer_private(struct lowering *lower, const struct transfer *transfer,
+                             cursor_list arguments)
+{
+    if (transfer->bytes->op != OP_CONSTANT || !goes_by_elements(lower, transfer) ||
+        !is_uniform(transfer->to, arguments.items[0], transfer->bytes) ||
+        !is_uniform(transfer->from, arguments.items[1], transfer->bytes))
         refuse(lower, "it uses memset or memcpy on a private object, other than to clear or copy a "
                       "fixed count of numbers");
     uint64_t count = (uint64_t)transfer->bytes->integer /
@@ -62,11 +74,6 @@ static void transfer_private(struct lowering *lower, const struct transfer *tran
                         : place_read(lower, pointer_add(lower, transfer->from, index).target));
         leave(lower);
     }
-}
-
-static struct expr *held_offset(struct lowering *lower, struct value pointer, struct expr *step)
-{
-    return ir_binary(lower->kernel, OP_ADD, in_temporary(lower, pointer.target.offset), step);
 }
 
 static void transfer_memory(struct lowering *lower, const struct transfer *transfer)
@@ -84,11 +91,11 @@ static void transfer_memory(struct lowering *lower, const struct transfer *trans
     struct stmt *store = new_stmt(kernel, STMT_STORE, lower->line),
                 *loop = new_stmt(kernel, STMT_LOOP, lower->line);
     store->array = transfer->to.target.array;
-    store->offset = held_offset(lower, transfer->to, step);
+    store->offset = ir_binary(kernel, OP_ADD, transfer->to.target.offset, step);
     store->value = transfer->from.number
                        ? in_temporary(lower, ir_cast(kernel, type, transfer->from.number))
                        : ir_load(kernel, type, transfer->from.target.array,
-                                 held_offset(lower, transfer->from, step));
+                                 ir_binary(kernel, OP_ADD, transfer->from.target.offset, step));
     store->next = new_assign(kernel, lower->line, counter,
                              ir_binary(kernel, OP_ADD, index, ir_integer(kernel, TYPE_I64, 1)));
     loop->body = new_if(kernel, lower->line, ir_binary(kernel, OP_LESS_EQUAL, count, index),
@@ -114,16 +121,17 @@ bool lower_bytes(struct lowering *lower, CXCursor call, const char *name, struct
     if (values[0].number || !values[2].number ||
         same_text(name, "memcpy") == (values[1].number != NULL))
         refuse(lower, "it gives '%s' a number for a pointer", name);
+    /* The copy may overwrite what either address was computed from. */
+    for (int i = 0; i < 2; i++)
+        if (!values[i].number && values[i].target.kind == PLACE_MEMORY)
+            values[i].target.offset = in_temporary(lower, values[i].target.offset);
     struct transfer transfer = {flattened(lower, values[0]), flattened(lower, values[1]),
                                 values[2].number};
-    if (transfer.to.target.kind == PLACE_MEMORY && !transfer.to.target.offset->stable)
-        values[0].target.offset = transfer.to.target.offset =
-            in_temporary(lower, transfer.to.target.offset);
     if (transfer.to.target.kind == PLACE_MEMORY &&
         (transfer.from.number || transfer.from.target.kind == PLACE_MEMORY))
         transfer_memory(lower, &transfer);
     else
-        transfer_private(lower, &transfer);
+        transfer_private(lower, &transfer, arguments);
     *result = values[0];
     return true;
 }

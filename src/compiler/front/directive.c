@@ -130,3 +130,8 @@ const struct clause *directive_lists(const struct directive *directive, const ch
     }
     return NULL;
 }
+
+bool directive_is_worksharing(const struct directive *directive)
+{
+    return starts_with(directive->name, "for");
+}

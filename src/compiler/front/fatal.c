@@ -13,6 +13,15 @@ static bool may_leave(CXCursor cursor, void *unused)
            cursor.kind == CXCursor_CaseStmt || cursor.kind == CXCursor_DefaultStmt;
 }
 
+/* A program may have an `err` of its own, which returns. */
+static bool is_libc_exit(struct lowering *lower, CXCursor callee)
+{
+    const char *name = cursor_name(lower->arena, callee);
+    return is_one_of(name, "__builtin_abort __builtin_trap") ||
+           (is_one_of(name, "exit _exit _Exit quick_exit abort err errx __assert_fail") &&
+            source_line_at(lower->source, cursor_begin(callee))->system);
+}
+
 static bool is_fatal(struct lowering *lower, CXCursor code, int depth)
 {
     CXCursor last = code;
@@ -24,9 +33,7 @@ static bool is_fatal(struct lowering *lower, CXCursor code, int depth)
         return false;
     CXCursor definition = clang_getCursorDefinition(callee);
     bool ends = clang_Cursor_isNull(definition)
-                    ? is_one_of(cursor_name(lower->arena, callee),
-                                "exit _exit _Exit quick_exit abort err errx __assert_fail "
-                                "__builtin_abort __builtin_trap")
+                    ? is_libc_exit(lower, callee)
                     : depth < DEEPEST_CALL && !function_is_replaceable(lower, definition) &&
                           is_fatal(lower, cursor_last_child(definition), depth + 1);
     return ends && !cursor_any(code, may_leave, NULL);

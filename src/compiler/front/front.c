@@ -97,76 +97,6 @@ static bool attach(CXCursor cursor, void *context)
     return true;
 }
 
-static bool is_worksharing(const struct directive *directive)
-{
-    return starts_with(directive->name, "for");
-}
-
-static const struct construct *construct_before(const struct front *front, CXCursor statement)
-{
-    int index = source_directive_from(&front->source, cursor_begin(statement)) - 1;
-    return index >= 0 && cursor_encloses(statement, front->constructs[index].statement)
-               ? &front->constructs[index]
-               : NULL;
-}
-
-static bool declares_plain_scalars(const struct front *front, const struct function *function,
-                                   CXCursor statement)
-{
-    cursor_list variables = cursor_children(front->arena, statement);
-    for (int i = 0; i < variables.count; i++) {
-        CXType type = clang_getCanonicalType(clang_getCursorType(variables.items[i]));
-        if (type_is_array(type) || type.kind == CXType_Record)
-            return false;
-        for (int e = 0; e < function->escaping.count; e++)
-            if (clang_equalCursors(function->escaping.items[e], variables.items[i]))
-                return false;
-    }
-    return cursor_is_pure(statement);
-}
-
-static bool holds_only_loops(const struct front *front, const struct function *function,
-                             const struct construct *parallel, CXCursor statement)
-{
-    const struct construct *construct = construct_before(front, statement);
-    if (construct && construct != parallel)
-        return construct->outer == parallel && is_worksharing(construct->directive);
-    if (statement.kind == CXCursor_DeclStmt)
-        return declares_plain_scalars(front, function, statement);
-    if (statement.kind != CXCursor_CompoundStmt)
-        return statement.kind == CXCursor_NullStmt;
-    cursor_list parts = cursor_children(front->arena, statement);
-    for (int i = 0; i < parts.count; i++)
-        if (!holds_only_loops(front, function, parallel, parts.items[i]))
-            return false;
-    return true;
-}
-
-static void make_region(struct front *front, const struct function *function,
-                        struct construct *parallel)
-{
-    const struct directive *directive = parallel->directive;
-    struct region *region = parallel->region = NEW(front->arena, struct region);
-    region->directive = source_spot(&front->source, directive->start);
-    region->after_directive = source_spot(&front->source, directive->end);
-    region->only_loops = same_text(directive->name, "parallel") &&
-                         holds_only_loops(front, function, parallel, parallel->statement);
-    for (int i = 0; i < directive->clauses.count; i++) {
-        const struct clause *clause = &directive->clauses.items[i];
-        region->only_loops &=
-            is_one_of(clause->name,
-                      "private firstprivate shared reduction num_threads if proc_bind") ||
-            (same_text(clause->name, "default") && is_one_of(clause->value, "shared none"));
-    }
-
-    /* Launches follow one another anyway, so a barrier between them adds nothing. */
-    const struct construct *end = front->constructs + front->last;
-    for (const struct construct *inner = parallel + 1;
-         inner < end && inner->directive->start < cursor_end(parallel->statement); inner++)
-        region->only_loops &=
-            !inner->directive->standalone || directive_is(inner->directive, "barrier");
-}
-
 /* Returns false if libclang lost a statement that a directive governs. */
 static bool nest_constructs(struct front *front, const struct function *function, int first)
 {
@@ -184,7 +114,7 @@ static bool nest_constructs(struct front *front, const struct function *function
     for (int i = first; i < front->last; i++)
         if (directive_is(front->constructs[i].directive, "parallel") &&
             !front->constructs[i].directive->is_loop)
-            make_region(front, function, &front->constructs[i]);
+            make_region(&front->source, function, front->constructs, &front->constructs[i]);
     return true;
 }
 
@@ -206,7 +136,7 @@ static bool try_site(struct front *front, const struct function *function, int i
                                     .signed_wraps = front->options->signed_wraps,
                                     .fast_math = front->options->fast_math,
                                     .contracts = front->options->contracts};
-    site->in_team = is_worksharing(lower.construct->directive);
+    site->in_team = directive_is_worksharing(lower.construct->directive);
     for (const struct construct *outer = lower.construct->outer;
          site->in_team && outer && !lower.parallel; outer = outer->outer)
         lower.parallel = outer->region ? outer : NULL;

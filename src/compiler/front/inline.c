@@ -132,7 +132,18 @@ void check_visible(struct lowering *lower, CXCursor global)
         clang_getCursorLexicalParent(global).kind != CXCursor_TranslationUnit ||
         clang_getCanonicalType(clang_getCursorType(global)).kind == CXType_IncompleteArray)
         refuse(lower, "it uses '%s', which is not fully declared before the loop's function", name);
-    if (variable_is_copied(lower, name) || cursor_any(lower->function->cursor, declares, name))
+    for (const struct construct *around = lower->construct->outer; around; around = around->outer) {
+        const struct clause *otherwise = directive_clause(around->directive, "default");
+        if (construct_copies(around, name) ||
+            (otherwise && !same_text(otherwise->value, "shared") &&
+             !directive_lists(around->directive, "shared", name)))
+            refuse(lower,
+                   "it uses the global '%s', which '#pragma omp %s' does not share; add it to "
+                   "shared()",
+                   name, around->directive->name);
+    }
+    if (construct_copies(lower->construct, name) ||
+        cursor_any(lower->function->cursor, declares, name))
         refuse(lower, "it uses the global '%s', and the loop has another variable of that name",
                name);
     PUSH(lower->arena, lower->visible, global);

@@ -159,7 +159,11 @@ static void store_results(struct lowering *lower)
             cursor_encloses(lower->body, binding.declaration) ||
             !directive_lists(lower->construct->directive, "lastprivate", name))
             continue;
-        enum type type = number_type(lower, clang_getCursorType(binding.declaration));
+        CXType declared = clang_getCanonicalType(clang_getCursorType(binding.declaration));
+        if (declared.kind == CXType_Pointer || declared.kind == CXType_Record ||
+            type_is_array(declared))
+            refuse(lower, "'%s' is lastprivate, and is not a number", name);
+        enum type type = number_type(lower, declared);
         struct stmt *store = new_stmt(kernel, STMT_STORE, lower->line);
         store->array = capture_array(
             lower, name, arena_format(lower->arena, "&yoke_result%d", lower->site->results.count),
@@ -214,10 +218,24 @@ static void lower_nest(struct lowering *lower)
 static void check_chunk(struct lowering *lower, const struct stmt *body)
 {
     struct site *site = lower->site;
-    char *rest;
     if (site->chunk && !site->dynamic && !list_has_loop(body) &&
-        strtol(site->chunk, &rest, 0) < SMALLEST_STATIC_CHUNK && !*rest)
-        site->team_refusal = "its static chunks are too short to fill vectors";
+        strtol(site->chunk, NULL, 0) < SMALLEST_STATIC_CHUNK)
+        site->team_refusal = "its static chunks may be too short to fill vectors";
+}
+
+/* Merging turns any true value into 1, even in a variable that the loop never uses. */
+static void check_logical_sums(struct lowering *lower)
+{
+    const struct directive *own = lower->construct->directive;
+    int unused = 0;
+    for (int i = 0; i < own->clauses.count; i++)
+        for (const char *at = own->clauses.items[i].value;
+             at && is_one_of(own->clauses.items[i].modifier, "&& ||"); at = strchr(at + 1, ','))
+            unused++;
+    for (int i = 0; i < lower->kernel->sums.count; i++)
+        unused -= is_one_of(reduction_symbol(lower->kernel->sums.items[i]->reduction), "&& ||");
+    if (unused > 0)
+        refuse(lower, "it never uses one of its && or || reductions");
 }
 
 /* A team that meets hands all of a reduction to one thread, and yields no other result. */
@@ -259,6 +277,7 @@ void lower_loop(struct lowering *lower)
     store_results(lower);
 
     check_chunk(lower, *body);
+    check_logical_sums(lower);
     site->team_limit = team_limit_of(lower);
     site->kernel = lower->kernel;
 }

@@ -133,6 +133,10 @@ void leave(struct lowering *lower);
 void append(struct lowering *lower, struct stmt *stmt);
 struct expr *in_temporary(struct lowering *lower, struct expr *value);
 
+/* region.c: gives a `parallel` its `region`. `constructs` has one for each directive. */
+void make_region(const struct source *source, const struct function *function,
+                 const struct construct *constructs, struct construct *parallel);
+
 /* loop.c: the directive and its loop headers. Leaves `site->kernel` null if it refuses. */
 void lower_loop(struct lowering *lower);
 void check_inner_directives(struct lowering *lower, size_t begin, size_t end);
@@ -251,7 +255,8 @@ struct variable *new_sum(struct lowering *lower, const char *name, enum type typ
                          enum reduction reduction);
 bool variable_is_private(struct lowering *lower, CXCursor declaration);
 bool variable_escapes(const struct lowering *lower, CXCursor declaration);
-bool variable_is_copied(const struct lowering *lower, const char *name); /* by a clause */
+bool construct_copies(const struct construct *construct, const char *name); /* it may be null */
+bool variable_is_copied(const struct lowering *lower, const char *name);    /* by a clause */
 
 /* reuse.c: whether code in `scope` may read the value that the loop leaves in a variable */
 bool variable_is_reused(const struct lowering *lower, CXCursor variable, CXCursor scope);

@@ -26,6 +26,8 @@ static int designated(struct lowering *lower, place_list parts, CXCursor *item, 
 static void initialise_parts(struct lowering *lower, struct place place, cursor_list items)
 {
     place_list parts = place_parts(lower, place);
+    if (items.count == 1 && same_text(cursor_text(lower->source, items.items[0]), "0"))
+        items.count = 0;
     struct operand *given = NEW_ARRAY(lower->arena, struct operand, parts.count);
     for (int i = 0, next = 0; i < items.count; i++, next++) {
         CXCursor item = items.items[i];

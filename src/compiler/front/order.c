@@ -63,6 +63,11 @@ void check_order(struct lowering *lower, struct operand a, struct operand b)
             lower,
             "at line %d, a call changes what another operand uses, and C leaves their order open",
             lower->line);
+    /* Two pointers may turn out to be one. */
+    for (int i = 0; i < lower->kernel->arrays.count; i++)
+        for (int side = 0; side < 2; side++)
+            lower->kernel->arrays.items[i]->apart |=
+                (touches[side].stored >> i & 1) && (touches[!side].loaded | touches[!side].stored);
 }
 
 void lower_operands(struct lowering *lower, cursor_list cursors, struct value *values)

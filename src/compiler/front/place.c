@@ -1,7 +1,7 @@
 /* Lowers lvalues: where an object is, and how to read and write it. */
 #include "compiler/front/lower.h"
 
-enum { MOST_PARTS = 64 };
+enum { MOST_PARTS = 64, MOST_COPIED = 8 };
 
 static struct expr *offset_constant(struct lowering *lower, long bytes)
 {
@@ -305,6 +305,9 @@ static struct place pinned(struct lowering *lower, struct place place)
 void place_copy(struct lowering *lower, struct place to, struct place from)
 {
     enter(lower);
+    if (to.kind == PLACE_MEMORY && from.kind == PLACE_MEMORY &&
+        clang_getArraySize(to.type) > MOST_COPIED)
+        refuse(lower, "it copies a struct that holds a long array, which cc does faster");
     if (to.type.kind == CXType_Record || type_is_array(to.type)) {
         place_list targets = place_parts(lower, pinned(lower, to));
         place_list sources = place_parts(lower, pinned(lower, from));

@@ -81,7 +81,7 @@ bool variable_escapes(const struct lowering *lower, CXCursor declaration)
            clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Record;
 }
 
-static bool copies(const struct construct *construct, const char *name)
+bool construct_copies(const struct construct *construct, const char *name)
 {
     static const char *const CLAUSES[] = {"private", "firstprivate", "lastprivate", "reduction"};
     for (int i = 0; construct && i < COUNT(CLAUSES); i++)
@@ -92,7 +92,7 @@ static bool copies(const struct construct *construct, const char *name)
 
 bool variable_is_copied(const struct lowering *lower, const char *name)
 {
-    return copies(lower->construct, name) || copies(lower->parallel, name);
+    return construct_copies(lower->construct, name) || construct_copies(lower->parallel, name);
 }
 
 static bool is_threadprivate(const struct lowering *lower, CXCursor declaration, const char *name)
@@ -179,7 +179,7 @@ static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration
     bool automatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
     if (!lower->parallel)
         return automatic;
-    return copies(lower->parallel, name) ||
+    return construct_copies(lower->parallel, name) ||
            (automatic && cursor_encloses(lower->parallel->statement, declaration));
 }
 
@@ -193,7 +193,7 @@ static bool decide(struct lowering *lower, CXCursor declaration)
         refuse(lower, "it uses '%s', of which each thread has its own", name);
 
     const struct clause *reduction = directive_lists(own, "reduction", name);
-    if (!reduction && !copies(lower->construct, name) && lower->parallel &&
+    if (!reduction && !construct_copies(lower->construct, name) && lower->parallel &&
         !cursor_encloses(lower->parallel->statement, declaration) &&
         (reduction = directive_lists(lower->parallel->directive, "reduction", name)))
         add_region_clause(
@@ -207,7 +207,7 @@ static bool decide(struct lowering *lower, CXCursor declaration)
         return true;
     if (!variable_is_modified(lower, declaration))
         return false;
-    if (copies(lower->construct, name))
+    if (construct_copies(lower->construct, name))
         return true;
     if (!belongs_to_thread(lower, declaration, name))
         return bind_guarded(lower, declaration, name);

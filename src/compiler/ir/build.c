@@ -238,8 +238,13 @@ const char *reduction_symbol(enum reduction reduction)
     return SYMBOLS[reduction];
 }
 
-struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction, enum type type)
+struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction,
+                                const struct variable *sum)
 {
+    enum type type = sum->type;
+    /* A clause starts each copy at an infinity. With none, a NaN stays until there is a number. */
+    if (sum->skips_nan && sum->unless_reduced)
+        return ir_real(kernel, type, NAN);
     if (reduction == REDUCE_BIT_AND)
         return ir_integer(kernel, type, -1);
     if (reduction != REDUCE_MIN && reduction != REDUCE_MAX)
@@ -259,6 +264,9 @@ struct expr *reduction_merge(struct kernel *kernel, enum reduction reduction, st
         [REDUCE_OR] = OP_OR,
     };
     enum type type = left->type;
+    if (left->variable && left->variable->skips_nan)
+        return ir_call(kernel, math_find(reduction == REDUCE_MIN ? "fmin" : "fmax"),
+                       (struct expr *[]){left, right});
     if (reduction == REDUCE_MIN)
         return ir_select(kernel, ir_binary(kernel, OP_LESS, right, left), right, left);
     if (reduction == REDUCE_MAX)

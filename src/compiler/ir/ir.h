@@ -59,6 +59,7 @@ struct variable {
     enum type type;
     enum variable_kind kind;
     enum reduction reduction;   /* from the directive's clause, or else inferred */
+    bool skips_nan;             /* it accumulates by fmin or fmax */
     const char *unless_reduced; /* for an inferred one: why the loop stays if it is none */
     const char *guard; /* for a shared one: the directive under which the host adds to it */
 
@@ -227,7 +228,8 @@ struct expr *ir_rebuild(struct kernel *kernel, const struct expr *model,
                         struct expr *const *operands);
 
 const char *reduction_symbol(enum reduction reduction); /* as a clause spells it */
-struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction, enum type type);
+struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction,
+                                const struct variable *sum);
 struct expr *reduction_merge(struct kernel *kernel, enum reduction reduction, struct expr *left,
                              struct expr *right);
 

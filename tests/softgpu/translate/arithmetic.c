@@ -10,7 +10,7 @@
 #define FLOATS "f32 f64"
 
 /* In a shape, the first letter is the result's type and the rest are those of the inputs a to d:
- * T the opcode's type, W twice as wide, S the opcode's second type, u u32, p a predicate.
+ * T the opcode's type, W twice as wide, S or I the opcode's second type, u u32, p a predicate.
  * In C, $T and $W are those types, $U is T unsigned, $N is T's width, $F is "f" for f32, and
  * $C is whether the carry is to be kept. */
 struct rule {
@@ -41,6 +41,12 @@ static const struct rule INTEGER_RULES[] = {
     {"mul24", "lo", 0, "u32 s32", "TTT", "(a << 8 >> 8) * (b << 8 >> 8)"},
     {"mul24", "hi", 0, "u32 s32", "TTT", "($W)(a << 8 >> 8) * (b << 8 >> 8) >> 16"},
     {"mad24", "lo", 0, "u32 s32", "TTTT", "(a << 8 >> 8) * (b << 8 >> 8) + c"},
+    {"dp4a", 0, 0, "u32 s32", "TTIT",
+     "c + dot_product(a, 8, ($T)-1 < 0, b, (__typeof__(b))-1 < 0)"},
+    {"dp2a", "lo", 0, "u32 s32", "TTIT",
+     "c + dot_product(a, 16, ($T)-1 < 0, b, (__typeof__(b))-1 < 0)"},
+    {"dp2a", "hi", 0, "u32 s32", "TTIT",
+     "c + dot_product(a, 16, ($T)-1 < 0, b >> 16, (__typeof__(b))-1 < 0)"},
     {"sad", 0, 0, INTEGERS, "TTTT", "c + (a < b ? b - a : a - b)"},
     /* PTX leaves the result of dividing by zero open, but it does not trap. */
     {"div", 0, 0, UNSIGNED, "TTT", "b ? a / b : POISON_WORD"},
@@ -156,6 +162,9 @@ static struct type type_for(struct emitter *emitter, char letter)
         return (struct type){'u', emitter->type.bits};
     case 'S':
         need_type(emitter, emitter->source_type, "s32 f32");
+        return emitter->source_type;
+    case 'I':
+        need_type(emitter, emitter->source_type, "u32 s32");
         return emitter->source_type;
     case 'u':
         return U32;

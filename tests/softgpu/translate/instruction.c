@@ -107,7 +107,7 @@ static void split_opcode(struct emitter *emitter, const char *opcode)
         if (type.kind && !emitter->type.kind)
             emitter->type = type;
         else if (type.kind && !emitter->source_type.kind &&
-                 is_one_of(emitter->name, "cvt set slct"))
+                 is_one_of(emitter->name, "dp2a dp4a cvt set slct"))
             emitter->source_type = type;
         else if (count < MOST_MODIFIERS)
             emitter->modifiers[count++] = word;

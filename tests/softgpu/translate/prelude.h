@@ -163,6 +163,18 @@ INLINE u64 insert_field(u64 field, u64 into, u8 start, u8 length)
 }
 
 /* Each nibble picks one of eight bytes, or with its top bit set, that byte's sign. */
+/* Of the `bits`-wide parts of `a`, and as many bytes of `b`. */
+HELPER u32 dot_product(u32 a, int bits, int a_is_signed, u32 b, int b_is_signed)
+{
+    u32 sum = 0;
+    for (int i = 0; i < 32 / bits; i++, a >>= bits, b >>= 8) {
+        u32 top = a << (32 - bits);
+        sum += (a_is_signed ? (u32)((s32)top >> (32 - bits)) : top >> (32 - bits)) *
+               (b_is_signed ? (u32)(s8)b : (u8)b);
+    }
+    return sum;
+}
+
 HELPER u32 permute_bytes(u32 low, u32 high, u32 picks)
 {
     u32 result = 0;
