@@ -16,6 +16,11 @@ if(YOKE_SANITIZE)
 endif()
 file(CONFIGURE OUTPUT settings.sh CONTENT "HOST_CC='@CMAKE_C_COMPILER@' SANITIZE='@SANITIZE@'\n")
 
+add_custom_target(for_shell_tests DEPENDS product)
+if(TARGET softgpu)
+  add_dependencies(for_shell_tests softgpu)
+endif()
+
 # The labels asan and tsan pick what also runs under those sanitizers.
 function(add_shell_test name label script)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
@@ -28,7 +33,7 @@ target_link_libraries(generate base m)
 foreach(seed RANGE 1 24)
   add_shell_test(random.${seed} random random/compare.sh ${seed})
 endforeach()
-set_property(TEST random.1 random.3 APPEND PROPERTY LABELS asan)
+set_property(TEST random.3 random.4 APPEND PROPERTY LABELS asan)
 
 # The runtime for AArch64, so that NEON kernels run under qemu-user.
 find_program(AARCH64_CC aarch64-linux-gnu-gcc)
@@ -49,10 +54,11 @@ foreach(source ${PROGRAMS})
   endforeach()
   set_property(TEST programs.${name}.ranks APPEND PROPERTY LABELS asan)
 endforeach()
-set_property(TEST programs.directives.ranks programs.large.cuda APPEND PROPERTY LABELS tsan)
+set_property(TEST programs.teams.ranks programs.large.cuda APPEND PROPERTY LABELS tsan)
 set_property(TEST programs.memory.cuda programs.large.cuda APPEND PROPERTY LABELS asan)
 
 add_shell_test(system.commands "cpu;asan" system/commands.sh)
+add_shell_test(system.fatal cpu system/fatal.sh)
 add_shell_test(system.life "cpu;asan;tsan" system/life.sh 1 cpu)
 add_shell_test(system.life.ranks ranks system/life.sh 3 cpu)
 add_shell_test(system.life.cuda "cuda;asan;tsan" system/life.sh 1 cpu,cuda)
@@ -62,6 +68,7 @@ add_shell_test(system.settings.opencl "opencl;asan" system/settings.sh opencl_)
 add_shell_test(system.settings.ranks "ranks;asan;tsan" system/settings.sh ranks_)
 add_shell_test(system.pack cuda system/pack.sh)
 set_tests_properties(system.pack PROPERTIES COST 1000) # the longest goes first
+add_shell_test(system.driver cpu system/driver.sh)
 
 if(EXPAT_INCLUDE AND LIBCSV_INCLUDE AND HWLOC_INCLUDE)
   add_subdirectory(placement)

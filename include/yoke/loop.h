@@ -8,7 +8,7 @@
 /* Covers this file, call.h and shape.h. */
 enum { YOKE_LOOP_ABI = 1 };
 
-enum { YOKE_MAX_ARGUMENTS = 256, YOKE_MAX_SUMS = 16 };
+enum { YOKE_MAX_ARGUMENTS = 256 };
 
 /* In rising order of width within each architecture. */
 enum yoke_isa {
@@ -35,7 +35,11 @@ enum {
     YOKE_LOOP_UNEVEN = 2,    /* iterations differ in cost */
     YOKE_LOOP_DYNAMIC = 4,   /* the program asked for a dynamic or guided schedule */
     YOKE_LOOP_FLOAT_SUM = 8, /* the order of a reduction shows in its last bits */
-    YOKE_LOOP_FAST_MATH = 16
+    YOKE_LOOP_FAST_MATH = 16,
+    YOKE_LOOP_INEXACT = 32,     /* more than its reductions may differ from cc's in the last bits */
+    YOKE_LOOP_EITHER_ZERO = 64, /* it takes the least or the greatest of reals */
+    YOKE_LOOP_NOWAIT = 128,
+    YOKE_LOOP_ROWS = 256 /* one of its arrays has a `spacing` */
 };
 
 /* Runs a block of iterations, and folds their reductions into `sums`. */
@@ -56,6 +60,13 @@ struct yoke_team {
     int (*in_parallel)(void);
 };
 
+/* A reduction's variable. */
+struct yoke_sum {
+    const char *name;
+    int real_bytes; /* 0 for an integer */
+    int is_shared;  /* the loop as written updates it in place, under `atomic` or `critical` */
+};
+
 struct yoke_loop {
     unsigned long hash; /* names the loop on every rank */
     const char *file;
@@ -69,6 +80,7 @@ struct yoke_loop {
     /* Each defines `yoke_kernel`; backend.h gives its parameters. Null at the vector level. */
     const char *sources[YOKE_LANGUAGE_COUNT];
 
+    const struct yoke_sum *sums;
     void (*clear_sums)(union yoke_value *sums);
     void (*merge_sums)(union yoke_value *sums, const union yoke_value *more);
 

@@ -21,10 +21,20 @@ void command_add_split(struct command *command, const char *words); /* at spaces
 /* Returns -1, having said why, if it cannot start. */
 pid_t command_start(const struct command *command);
 
-/* These return a status as a shell would: 127 if it never started, 128 + N after signal N. */
+/* These return a status as a shell would: SIGNALLED + N after signal N. */
+enum { NOT_STARTED = 127, SIGNALLED = 128 };
 int process_wait(pid_t process);
 int command_run(const struct command *command);
 int command_replace_process(const struct command *command);
+
+/* From here on SIGINT, SIGTERM and SIGHUP pass to the commands that are waited for, and no more
+ * start, so that the caller can tidy up before it ends. */
+void process_catch_interruptions(void);
+int process_interruption(void); /* the signal, or 0 */
+
+/* Set for all that yoke's compiler runs, so that a yokecc among them knows to stand aside. It
+ * counts the compilers on PATH that have been tried in its place. */
+#define NESTING_VARIABLE "YOKE_NESTING"
 
 /* Where yoke is installed or built: the parent of the folder that holds this executable. */
 const char *installation_root(struct arena *arena);

@@ -55,7 +55,7 @@ struct spans spans_of(const struct nest *nest)
     return spans;
 }
 
-static struct move move_of(const struct reach *reach, bool declared)
+struct move move_of(const struct reach *reach, bool declared)
 {
     const struct form *address = &reach->address;
     bool regular = address->known && !reach->clipped;
@@ -119,6 +119,8 @@ static bool add_block(struct footprint *footprint, const struct iterations *iter
             break;
         struct move move = move_of(reach, shape->arrays[reach->access->argument].extent >= 0);
         move.span = span;
+        /* What lies between rows is not the program's. */
+        move.speculative |= shape->arrays[reach->access->argument].spacing != 0;
         add_move(footprint, move);
     }
     nest_free(&nest);

@@ -1,6 +1,7 @@
 #include "runtime/probe.h"
 
 #include "base/common.h"
+#include "runtime/launch.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,20 +30,21 @@ static bool is_mapped(char *start, size_t bytes)
 
 bool is_readable(struct interval hull)
 {
-    char *start = (char *)hull.low; // NOLINT(performance-no-int-to-ptr)
+    char *start = pointer_at(hull.low);
     size_t bytes = (size_t)(hull.high - hull.low + 1);
     return is_mapped(start, bytes) && !is_poisoned(start, bytes);
 }
 
 /* yoke's targets are little-endian, and the caller narrows the value again. */
-EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes)
+EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes, int sure)
 {
-    char *start = (char *)address; // NOLINT(performance-no-int-to-ptr)
+    char *start = pointer_at((int64_t)address);
     unsigned long page = address / SMALLEST_PAGE, value = 0;
     bool known = page && page == (address + bytes - 1) / SMALLEST_PAGE &&
                  (page == call->probed[0] || page == call->probed[1]);
+    known |= sure && call_iterations(call);
     if ((!known && !is_mapped(start, (size_t)bytes)) || is_poisoned(start, (size_t)bytes)) {
-        call->unreadable = 1;
+        call->obstacle = BAD_POINTER;
         return 0;
     }
     if (page != call->probed[0]) {

@@ -3,6 +3,7 @@
 #define YOKE_RUNTIME_REGISTRY_H
 
 #include "runtime/memo.h"
+#include "schedule/contest.h"
 
 /* What one device has done for one loop. */
 struct tally {
@@ -14,10 +15,20 @@ struct tally {
 struct notes {
     struct memos memos;
     const struct yoke_cpu_kernel *kernel;
-    double unit_s; /* one thread's time for a unit of the nest's work */
-    bool measured;
-    double spent_s; /* about how long this loop has taken so far */
+    double unit_s;           /* one thread's time for a unit of the nest's work */
+    bool measured, excluded; /* by YOKE_LOOPS */
+    double spent_s;          /* about how long this loop has taken so far */
     unsigned long runs;
+    struct contest contest;
+    struct {
+        enum turn turn;
+        double start_s;
+        long iterations;
+        int threads;
+    } heat;                    /* the launch that the contest is timing */
+    bool is_brief;             /* its team's latest launch was too short to share */
+    int missed_meetings;       /* in a row */
+    unsigned long invitations; /* since the last one that took place */
 
     long launches, declined;
     char why_declined[160];
@@ -31,6 +42,7 @@ struct entry {
     uint64_t hash;
     char *file;
     int line;
+    _Atomic unsigned told;   /* what YOKE_CHECK has said of it; see check.c */
     struct sharing *sharing; /* see share.h; null until it is first shared */
 };
 

@@ -26,11 +26,11 @@ check_levels() {
 }
 
 # So NVRTC has compiled each kernel, and the comparison covers it. ", at home" marks a loop that
-# cannot leave the CPU as this program calls it.
+# cannot leave the CPU as this program calls it, and ", perhaps" one that can if its threads meet.
 check_every_loop_reached_the_gpu() {
     jq -r '.devices as $all | .loops[] | select(any(.shares[]; $all[.device].kind == "cuda")) | .line' \
-        report.json >reached
-    promises | awk '/anywhere/ && !/at home|inner/ { print $1 }' | diff - reached || fail "$(cat report.json)"
+        report.json | grep -vxFf <(promises | awk '/perhaps/ { print $1 }') >reached
+    promises | awk '/anywhere/ && !/at home|inner|perhaps/ { print $1 }' | diff - reached || fail "$(cat report.json)"
 }
 
 case $2 in
@@ -56,7 +56,7 @@ opencl)
     build_both "$source" -O2 -fyoke-isa=sse2
     on_opencl
     export POCL_DEVICES="pthread basic"
-    if YOKE_DEVICES=opencl:1 yoke devices >/dev/null 2>&1; then
+    if [[ $1 == @(memory|reductions) ]] && YOKE_DEVICES=opencl:1 yoke devices >/dev/null 2>&1; then
         shared_by 3 YOKE_DEVICES=cpu,opencl:0,opencl:1 ./program
     fi
     ;;
@@ -77,6 +77,7 @@ ranks)
     build_both "$source" -O2 -fyoke-isa=sse2
     on_ranks
     same_result yoke run -n 2 ./program
+    checks_itself yoke run -n 2 ./program
     ;;
 *) fail "no setup is called '$2'" ;;
 esac

@@ -10,12 +10,13 @@ function(add_unit_test subject)
   set_tests_properties(unit.${subject} PROPERTIES LABELS "unit;asan" TIMEOUT 120)
 endfunction()
 
-foreach(subject box inequalities proof footprint plan cores settings cache arena files)
+foreach(subject box inequalities proof footprint plan contest cores settings cache arena files)
   add_unit_test(${subject})
 endforeach()
 
 add_unit_test(options)
-target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/options.c)
+target_sources(unit-options PRIVATE ${PROJECT_SOURCE_DIR}/src/compiler/driver/options.c
+                                    ${PROJECT_SOURCE_DIR}/src/compiler/driver/response.c)
 
 if(TARGET compiler)
   foreach(subject directive source pipeline)

@@ -3,6 +3,7 @@
 #include "compiler/analysis/closed.h"
 #include "compiler/analysis/counted.h"
 #include "compiler/analysis/dependence.h"
+#include "compiler/analysis/fatal.h"
 #include "compiler/analysis/layout.h"
 #include "compiler/analysis/liveness.h"
 #include "compiler/analysis/polynomial.h"
@@ -23,16 +24,30 @@ static int loop_depth(const struct stmt *list)
     return deepest;
 }
 
+static bool is_updated_by_call(struct kernel *kernel, const struct variable *sum)
+{
+    expr_list all = all_exprs(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->op == OP_CALL && expr_uses(all.items[i], sum))
+            return true;
+    return false;
+}
+
 /* Each of these returns why the loop stays on the host, or null. */
 
 static const char *check_scalars(struct kernel *kernel)
 {
     for (int i = 0; i < kernel->sums.count; i++) {
-        const struct variable *sum = kernel->sums.items[i];
+        struct variable *sum = kernel->sums.items[i];
+        if (sum->unless_reduced &&
+            (sum->reduction = reduction_in(kernel->body, sum)) == REDUCE_NONE)
+            return sum->unless_reduced;
         if (!only_reduces(kernel->body, sum, sum->reduction))
             return arena_format(kernel->arena,
                                 "it does more with '%s' than its reduction's operator does",
                                 sum->name);
+        sum->skips_nan = (sum->reduction == REDUCE_MIN || sum->reduction == REDUCE_MAX) &&
+                         is_updated_by_call(kernel, sum);
     }
     for (int i = 0; i < kernel->variables.count; i++) {
         const struct variable *variable = kernel->variables.items[i];
@@ -47,14 +62,22 @@ static const char *check_scalars(struct kernel *kernel)
 
 static const char *check_memory(struct kernel *kernel, const struct shape *shape)
 {
-    for (struct stmt *loop = kernel->body; loop && loop->dimension >= 0; loop = loop->body) {
-        const char *reason = predict_dependence(kernel, loop);
-        if (reason)
-            return reason;
-    }
+    const char *reason = check_fatal_paths(kernel);
+    for (struct stmt *loop = kernel->body; !reason && loop && loop->dimension >= 0;
+         loop = loop->body)
+        reason = predict_dependence(kernel, loop);
+    if (reason)
+        return reason;
+    access_list all = all_accesses(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        for (int a = 0; a < kernel->arrays.count && all.items[i].writes; a++)
+            if (kernel->arrays.items[a]->rows &&
+                kernel->arrays.items[a]->rows->holder == all.items[i].array &&
+                all.items[i].type == TYPE_U8)
+                return arena_format(kernel->arena, "it may overwrite the pointers in '%s'",
+                                    all.items[i].array->name);
     if (!shape->unbounded)
         return NULL;
-    access_list all = all_accesses(kernel, kernel->body);
     for (int i = 0; i < all.count; i++)
         if (all.items[i].writes && !all.items[i].array->is_result)
             return arena_format(kernel->arena,
@@ -104,12 +127,8 @@ static void leave_on_host(struct site *site, const char *reason)
 static const char *why_only_vector(const struct site *site)
 {
     struct kernel *kernel = site->kernel;
-    if (site->in_team && !site->region)
-        return "the parallel region around it is in another function";
-    if (site->in_team && !site->region->only_loops)
-        return "its parallel region holds more than worksharing loops";
-    if (site->in_team)
-        return "another loop of its parallel region stays on the host";
+    if (site->in_team && site->team_limit)
+        return site->team_limit;
     if (site->shape->unbounded)
         return arena_format(kernel->arena, "data decides which part of '%s' it reads",
                             site->shape->unbounded->name);

@@ -1,7 +1,26 @@
 /* Learns from cc's predefined macros and the user's flags what the code is being built for. */
 #include "compiler/driver/build.h"
 
+#include <elf.h>
 #include <stdlib.h>
+
+#ifdef __aarch64__
+enum { OWN_MACHINE = EM_AARCH64 };
+#else
+enum { OWN_MACHINE = EM_X86_64 };
+#endif
+
+bool has_runtime_for(struct build *build, int machine)
+{
+    bool found = machine == OWN_MACHINE;
+    for (int i = 0; i < build->options.arguments.count && !found; i++) {
+        const struct argument *flag = &build->options.arguments.items[i];
+        found = starts_with(flag->word, "-L") &&
+                is_ordinary_file(arena_format(build->arena, "%s/libyoke.a",
+                                              flag->value ? flag->value : flag->word + 2));
+    }
+    return found;
+}
 
 /* The value of a macro, or -1 if it is not defined. */
 static long macro(struct build *build, const char *macros, const char *name)
@@ -9,6 +28,18 @@ static long macro(struct build *build, const char *macros, const char *name)
     const char *line = arena_format(build->arena, "#define %s ", name),
                *found = strstr(macros, line);
     return found ? strtol(found + strlen(line), NULL, 10) : -1;
+}
+
+/* ThreadSanitizer would see a runtime's copies but not its synchronisation, and report races that
+ * are not there, unless the runtime was built with it too. */
+static bool hides_synchronisation(const struct options *options)
+{
+    bool wanted = false;
+    for (int i = 0; i < options->arguments.count; i++) {
+        const char *flag = options->arguments.items[i].word;
+        wanted |= starts_with(flag, "-fsanitize=") && strstr(flag, "thread");
+    }
+    return wanted && !strstr(OWN_SANITIZERS, "thread");
 }
 
 static const char *refusal_of(struct build *build, const char *macros)
@@ -28,17 +59,22 @@ static const char *refusal_of(struct build *build, const char *macros)
                                               "-mgeneral-regs-only",
                                               "-fopenmp-targets",
                                               "-masm=intel",
+                                              "-emit-llvm",
                                               "@"};
     for (int i = 0; i < COUNT(UNSUPPORTED); i++) {
         const char *flag = options_find(&build->options, UNSUPPORTED[i]);
         if (flag)
             return arena_format(build->arena, "yoke lifts nothing under '%s'", flag);
     }
+    if (hides_synchronisation(&build->options))
+        return "yoke lifts nothing under '-fsanitize=thread'";
     bool known =
         macro(build, macros, "__SSE2_MATH__") > 0 || macro(build, macros, "__AARCH64EL__") > 0;
     if (!known || macro(build, macros, "__LP64__") < 0 ||
         MAX(macro(build, macros, "__FLT_EVAL_METHOD__"), 0) % 16) /* clang lists none */
         return "yoke lifts loops only for x86-64 and AArch64, with IEEE arithmetic";
+    if (!has_runtime_for(build, macro(build, macros, "__aarch64__") > 0 ? EM_AARCH64 : EM_X86_64))
+        return "no -L names a folder with a libyoke.a for the machine that cc builds for";
     return NULL;
 }
 
@@ -82,6 +118,11 @@ static void describe_language(struct build *build, const char *macros, struct fr
     front->from_gcc = macro(build, macros, "__clang__") < 0;
     front->signed_wraps = options_have(&build->options, "-fwrapv -fno-strict-overflow");
     front->fast_math = macro(build, macros, "__FAST_MATH__") > 0;
+    const char *contraction = options_find(&build->options, "-ffp-contract=");
+    front->contracts = contraction && !same_text(contraction, "-ffp-contract=off");
+    front->interposable =
+        macro(build, macros, "__PIC__") > 0 && macro(build, macros, "__PIE__") < 0 &&
+        !options_have(&build->options, "-fno-semantic-interposition -fvisibility=hidden");
 }
 
 const struct target *build_target(struct build *build)
@@ -93,7 +134,8 @@ const struct target *build_target(struct build *build)
     command.output = scratch_file(build, ".h");
     command.errors = "/dev/null";
     command_add(&command, "-E", "-dM", "-include", "limits.h", "-x", "c", "/dev/null", NULL);
-    const char *macros = command_run(&command) == 0 ? read_text(build, command.output, NULL) : NULL;
+    const char *macros =
+        run_cc(build, &command) == 0 ? read_text(build, command.output, NULL) : NULL;
     macros = macros ? macros : "";
     target->front.refusal = refusal_of(build, macros);
     target->glibc = (int)MAX(macro(build, macros, "__GLIBC_MINOR__"), 0);

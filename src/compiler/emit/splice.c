@@ -2,13 +2,17 @@
  * launch declines. What is added is C89, and line markers keep the user's numbering. */
 #include "compiler/analysis/shape.h"
 #include "compiler/emit/emit.h"
-#include "compiler/emit/scalar.h"
+#include "compiler/emit/handover.h"
+
+static const char IF_LAST_PART[] = "if (yoke_part + 1 == yoke_parts.count) ";
 
 struct splicer {
     struct writer out;
     const struct unit *unit;
     const char *text;
     size_t copied;
+    const char *marker; /* of the directive in hand */
+    int added;          /* the first line since the last copy or marker */
 };
 
 static void copy_to(struct splicer *splicer, size_t offset)
@@ -18,32 +22,18 @@ static void copy_to(struct splicer *splicer, size_t offset)
          arena_copy(out->arena, splicer->text + splicer->copied, offset - splicer->copied));
     PUSH(out->arena, out->lines, "\n");
     splicer->copied = offset;
+    splicer->added = out->lines.count;
 }
 
+/* Debuggers see all that was added as the directive's line. */
 static void resume_at(struct splicer *splicer, struct spot spot)
 {
-    put(&splicer->out, "%s", spot.marker);
+    struct writer *out = &splicer->out;
+    for (int i = splicer->added; i < out->lines.count; i++)
+        out->lines.items[i] = TEXT(out, "%s\n%s", splicer->marker, out->lines.items[i]);
+    put(out, "%s", spot.marker);
+    splicer->added = out->lines.count;
     splicer->copied = spot.offset;
-}
-
-/* A step is taken in the counter's width, where adding the largest unsigned value steps down. */
-static void declare_bounds(struct writer *out, const struct header *header, int d)
-{
-    const char *type = type_c_name(header->type), *sign = header->descends ? "-" : "";
-    put(out, "%s yoke_first%d = (%s), yoke_limit%d = (%s);", type, d, header->first, d,
-        header->limit);
-    put(out, "long yoke_step%d = %s(long)(%s)(%s);", d, header->step_is_negated ? "-" : "",
-        type_bytes(header->type) == 8 ? "long" : "int", header->step);
-    put(out, "long yoke_count%d = yoke_first%d %s%s yoke_limit%d && %syoke_step%d > 0", d, d,
-        header->descends ? ">" : "<", header->inclusive ? "=" : "", d, sign, d);
-    put(out,
-        "    ? (long)((%s((unsigned long)yoke_limit%d - (unsigned long)yoke_first%d)%s) / "
-        "(unsigned long)%syoke_step%d + 1) : 0;",
-        sign, d, d, header->inclusive ? "" : " - 1", sign, d);
-    put(out,
-        "%s yoke_last%d = (%s)((unsigned long)yoke_first%d + (unsigned long)(yoke_count%d - 1) * "
-        "(unsigned long)yoke_step%d);",
-        type, d, type, d, d, d);
 }
 
 static void open_call(struct splicer *splicer, const struct site *site, int index)
@@ -58,64 +48,49 @@ static void open_call(struct splicer *splicer, const struct site *site, int inde
     put(out, "union yoke_value yoke_arguments[%d], yoke_sums[%d];",
         kernel->arrays.count + site->shape->scalars.count + 1, kernel->sums.count + 1);
     put(out, "struct yoke_call yoke_call;");
+    if (kernel->fatal)
+        put(out, "long yoke_fatal = %ldL;", INT64_MAX);
     if (site->in_team)
         put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
     put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
     put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
-    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.unreadable = 0;");
+    put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.obstacle = yoke_call.has_rows "
+             "= yoke_call.follow_up = 0; "
+             "yoke_call.check = 0;");
     for (int d = 0; d < kernel->dimensions; d++)
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }
 
-static void pass_value(struct writer *out, const char *slot, const struct variable *variable)
+/* Runs, as written, the first iteration that would have ended the program. */
+static void end_if_fatal(struct splicer *splicer, const struct site *site)
 {
-    if (variable->type == TYPE_F32)
-        put(out, "%s.integer = 0;", slot);
-    put(out, "%s.%s = (%s)(%s);", slot, value_member(variable->type),
-        type_is_float(variable->type) ? type_c_name(variable->type) : "long", variable->source);
-}
-
-static void pass_arguments(struct writer *out, const struct site *site)
-{
-    const struct kernel *kernel = site->kernel;
-    for (int i = 0; i < kernel->arrays.count; i++)
-        put(out, "yoke_arguments[%d].pointer = (void *)(%s);", i, kernel->arrays.items[i]->source);
-    for (int i = 0; i < site->shape->scalars.count; i++)
-        pass_value(out, TEXT(out, "yoke_arguments[%d]", site->shape->scalars.items[i]->slot),
-                   site->shape->scalars.items[i]);
-    for (int i = 0; i < kernel->sums.count; i++)
-        pass_value(out, TEXT(out, "yoke_sums[%d]", i), kernel->sums.items[i]);
-}
-
-/* `if_last` guards what only the last iteration yields. */
-static void take_results(struct writer *out, const struct site *site, const char *if_last)
-{
-    const struct kernel *kernel = site->kernel;
-    for (int i = 0; i < kernel->sums.count; i++) {
-        const struct variable *sum = kernel->sums.items[i];
-        put(out, "%s = (%s)yoke_sums[%d].%s;", sum->source, type_c_name(sum->type), i,
-            value_member(sum->type));
+    struct writer *out = &splicer->out;
+    if (!site->kernel->fatal)
+        return;
+    put(out, "if (yoke_fatal != %ldL) {", INT64_MAX);
+    const char *rest = "yoke_fatal";
+    for (int d = site->kernel->dimensions - 1; d >= 0; d--) {
+        put(out, "%s", counter_at(out, site, d, TEXT(out, "(%s %% yoke_count%d)", rest, d)));
+        rest = TEXT(out, "%s / yoke_count%d", rest, d);
     }
-    for (int i = 0; i < site->results.count; i++)
-        put(out, "%s%s = yoke_result%d;", if_last, site->results.items[i].name, i);
-}
-
-static void finish_counters(struct writer *out, const struct site *site)
-{
-    for (int d = 0; d < site->kernel->dimensions; d++)
-        if (site->headers[d].lastprivate)
-            put(out, "%s = (%s)((unsigned long)yoke_last%d + (unsigned long)yoke_step%d);",
-                site->headers[d].counter, type_c_name(site->headers[d].type), d, d);
+    put(out, "do {");
+    resume_at(splicer, site->body);
+    copy_to(splicer, site->body_end);
+    put(out, "} while (0);");
+    put(out, "__builtin_trap();");
+    put(out, "}");
 }
 
 static void splice_launch(struct splicer *splicer, const struct site *site)
 {
     struct writer *out = &splicer->out;
     pass_arguments(out, site);
+    pass_sums(out, site->kernel);
     const char *threads = site->threads ? site->threads : "0";
     put(out, "if (yoke_launch(&yoke_call, (%s) ? (%s) : 1)) {",
         site->condition ? site->condition : "1", threads);
     take_results(out, site, "");
+    end_if_fatal(splicer, site);
     finish_counters(out, site);
     put(out, "} else");
     resume_at(splicer, site->directive);
@@ -124,6 +99,15 @@ static void splice_launch(struct splicer *splicer, const struct site *site)
         resume_at(splicer, site->after_directive);
     }
     copy_to(splicer, site->end.offset);
+    follow_up(out, site, "");
+}
+
+static const char *identity_of(struct writer *out, const struct kernel *kernel)
+{
+    for (int i = 0; i < kernel->sums.count; i++)
+        if (kernel->sums.items[i] != kernel->fatal)
+            return TEXT(out, "&%s", kernel->sums.items[i]->source);
+    return "0";
 }
 
 /* The program's OpenMP deals out parts in place of iterations, and so still does the private
@@ -133,20 +117,25 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
 {
     struct writer *out = &splicer->out;
     put(out, "yoke_cut_parts(&yoke_parts, &yoke_call, %s);", site->chunk ? site->chunk : "0");
+    if (site->level == LEVEL_ANYWHERE) {
+        put(out, "if (yoke_parts.may_meet) {");
+        pass_arguments(out, site);
+        put(out, "yoke_meet(&yoke_parts, &yoke_call, %s);", identity_of(out, site->kernel));
+        put(out, "}");
+    }
     put(out, "#pragma omp for schedule(%s, 1)%s", site->dynamic ? "dynamic" : "static",
         site->team_clauses);
     put(out, "for (yoke_part = 0; yoke_part < yoke_parts.count; yoke_part++) {");
     pass_arguments(out, site);
+    pass_sums(out, site->kernel);
     put(out, "if (yoke_run_part(&yoke_parts, &yoke_call, yoke_part)) {");
-    take_results(out, site, "if (yoke_part + 1 == yoke_parts.count) ");
+    take_results(out, site, IF_LAST_PART);
+    end_if_fatal(splicer, site);
     put(out, "} else while (yoke_next_block(&yoke_parts, &yoke_call, &yoke_block)) {");
     for (int d = 0; d < site->kernel->dimensions; d++) {
         const char *type = type_c_name(site->headers[d].type), *counter = site->headers[d].counter;
         put(out, "long yoke_left%d = yoke_block.end[%d] - yoke_block.begin[%d];", d, d, d);
-        put(out,
-            "%s %s = (%s)((unsigned long)yoke_first%d + (unsigned long)yoke_block.begin[%d] * "
-            "(unsigned long)yoke_step%d);",
-            type, counter, type, d, d, d);
+        put(out, "%s", counter_at(out, site, d, TEXT(out, "yoke_block.begin[%d]", d)));
         put(out, "for (; yoke_left%d > 0; yoke_left%d--, %s += (%s)%s) {", d, d, counter, type,
             same_text(site->headers[d].step, "1") ? (site->headers[d].step_is_negated ? "-1" : "1")
                                                   : TEXT(out, "yoke_step%d", d));
@@ -155,6 +144,7 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     copy_to(splicer, site->body_end);
     for (int d = 0; d <= site->kernel->dimensions; d++)
         put(out, "}");
+    follow_up(out, site, IF_LAST_PART);
     finish_counters(out, site);
     put(out, "}");
 }
@@ -195,7 +185,7 @@ const char *emit_host(const struct unit *unit, const char *text, size_t length,
             resume_at(&splicer, site->region->after_directive);
         }
         copy_to(&splicer, site->directive.offset);
-        resume_at(&splicer, site->directive);
+        splicer.marker = site->directive.marker;
         open_call(&splicer, site, i);
         (site->in_team ? splice_parts : splice_launch)(&splicer, site);
         put(&splicer.out, "}");

@@ -81,7 +81,7 @@ static bool read_clause(struct lowering *lower, const struct clause *clause)
     else if (same_text(clause->name, "default"))
         return is_one_of(clause->value, "shared none");
     else if (same_text(clause->name, "nowait"))
-        return site->in_team;
+        return site->nowait = site->in_team;
     else if (same_text(clause->name, "lastprivate"))
         return !*clause->modifier;
     else if (same_text(clause->name, "reduction"))
@@ -140,7 +140,7 @@ void check_inner_directives(struct lowering *lower, size_t begin, size_t end)
         for (int c = 0; c < inner->clauses.count; c++)
             harmless &= is_one_of(inner->clauses.items[c].name,
                                   "reduction simdlen safelen aligned nontemporal");
-        if (!harmless)
+        if (!harmless && !is_guard(inner))
             refuse(lower, "it reaches '#pragma omp %s' at line %d", inner->name,
                    source_line_at(source, inner->start)->number);
     }
@@ -159,10 +159,15 @@ static void store_results(struct lowering *lower)
             cursor_encloses(lower->body, binding.declaration) ||
             !directive_lists(lower->construct->directive, "lastprivate", name))
             continue;
-        enum type type = number_type(lower, clang_getCursorType(binding.declaration));
+        CXType declared = clang_getCanonicalType(clang_getCursorType(binding.declaration));
+        if (declared.kind == CXType_Pointer || declared.kind == CXType_Record ||
+            type_is_array(declared))
+            refuse(lower, "'%s' is lastprivate, and is not a number", name);
+        enum type type = number_type(lower, declared);
         struct stmt *store = new_stmt(kernel, STMT_STORE, lower->line);
         store->array = capture_array(
-            lower, name, arena_format(lower->arena, "&yoke_result%d", lower->site->results.count));
+            lower, name, arena_format(lower->arena, "&yoke_result%d", lower->site->results.count),
+            clang_getCursorType(binding.declaration));
         store->array->is_result = true;
         store->offset = ir_integer(kernel, TYPE_I64, 0);
         store->value = ir_variable(kernel, binding.variable);
@@ -213,10 +218,44 @@ static void lower_nest(struct lowering *lower)
 static void check_chunk(struct lowering *lower, const struct stmt *body)
 {
     struct site *site = lower->site;
-    char *rest;
     if (site->chunk && !site->dynamic && !list_has_loop(body) &&
-        strtol(site->chunk, &rest, 0) < SMALLEST_STATIC_CHUNK && !*rest)
-        site->team_refusal = "its static chunks are too short to fill vectors";
+        strtol(site->chunk, NULL, 0) < SMALLEST_STATIC_CHUNK)
+        site->team_refusal = "its static chunks may be too short to fill vectors";
+}
+
+/* Merging turns any true value into 1, even in a variable that the loop never uses. */
+static void check_logical_sums(struct lowering *lower)
+{
+    const struct directive *own = lower->construct->directive;
+    int unused = 0;
+    for (int i = 0; i < own->clauses.count; i++)
+        for (const char *at = own->clauses.items[i].value;
+             at && is_one_of(own->clauses.items[i].modifier, "&& ||"); at = strchr(at + 1, ','))
+            unused++;
+    for (int i = 0; i < lower->kernel->sums.count; i++)
+        unused -= is_one_of(reduction_symbol(lower->kernel->sums.items[i]->reduction), "&& ||");
+    if (unused > 0)
+        refuse(lower, "it never uses one of its && or || reductions");
+}
+
+/* A team that meets hands all of a reduction to one thread, and yields no other result. */
+static const char *team_limit_of(struct lowering *lower)
+{
+    const struct directive *own = lower->construct->directive;
+    if (lower->site->results.count)
+        return "it has a lastprivate value, and its team does more than this loop";
+    if (lower->site->dynamic && lower->site->nowait)
+        return "with 'nowait' and a dynamic schedule, its threads may be in different launches";
+    for (int i = 0; i < lower->bindings.count; i++) {
+        const struct binding *binding = &lower->bindings.items[i];
+        const char *name = binding->variable->name;
+        if (binding->variable->reduction != REDUCE_NONE &&
+            (!(binding->variable->guard || directive_lists(own, "reduction", name)) ||
+             clang_Cursor_getStorageClass(binding->declaration) == CX_SC_Register))
+            return arena_format(lower->arena, "each thread may go on to use its own part of '%s'",
+                                name);
+    }
+    return NULL;
 }
 
 void lower_loop(struct lowering *lower)
@@ -234,9 +273,11 @@ void lower_loop(struct lowering *lower)
     lower_nest(lower);
     struct stmt **body = lower->tail;
     find_modified(lower, lower->body);
-    lower_loop_body(lower, lower->body);
+    lower_body(lower, lower->body, FRAME_ITERATION);
     store_results(lower);
 
     check_chunk(lower, *body);
+    check_logical_sums(lower);
+    site->team_limit = team_limit_of(lower);
     site->kernel = lower->kernel;
 }

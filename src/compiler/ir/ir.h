@@ -58,11 +58,22 @@ struct variable {
     const char *name;
     enum type type;
     enum variable_kind kind;
-    enum reduction reduction; /* from the directive's clause */
+    enum reduction reduction;   /* from the directive's clause, or else inferred */
+    bool skips_nan;             /* it accumulates by fmin or fmax */
+    const char *unless_reduced; /* for an inferred one: why the loop stays if it is none */
+    const char *guard; /* for a shared one: the directive under which the host adds to it */
 
     int slot;            /* an argument's index in the launch */
-    const char *source;  /* an argument's or a reduction's C expression on the host */
+    const char *source;  /* its C expression on the host; null if the launch finds it */
     const char *address; /* of the object that it reads, if a pointer could reach that; else null */
+};
+
+/* Entry N of the table is at `table + spacing * N`. The launch checks that the rows are evenly
+ * spaced, and fills in the array's address and `stride`. */
+struct rows {
+    struct variable *table, *stride;
+    const struct array *holder; /* the array in which the table lies */
+    int spacing;
 };
 
 struct array {
@@ -70,6 +81,8 @@ struct array {
     const char *name;
     const char *source;      /* its address, as a C expression on the host */
     struct variable *extent; /* its size in bytes, if it is a declared object */
+    int element_bytes;       /* as the user counts them; 0 if unknown */
+    struct rows *rows;       /* set if it stands for the rows that a table points at */
     bool is_result;          /* carries a lastprivate value out */
     bool apart;              /* no other array may overlap it */
 };
@@ -182,7 +195,8 @@ struct kernel {
     LIST(struct variable *) variables;
     LIST(struct array *) arrays;
     LIST(struct variable *) sums;
-    bool signed_wraps, fast_math; /* -fwrapv and -ffast-math */
+    struct variable *fatal; /* one of them: the first iteration that ends the program; or null */
+    bool signed_wraps, fast_math, contracts; /* -fwrapv, -ffast-math and -ffp-contract */
 };
 
 /* Building. Constants fold, and operands must already have the right types. */
@@ -213,7 +227,9 @@ struct expr *ir_select(struct kernel *kernel, struct expr *condition, struct exp
 struct expr *ir_rebuild(struct kernel *kernel, const struct expr *model,
                         struct expr *const *operands);
 
-struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction, enum type type);
+const char *reduction_symbol(enum reduction reduction); /* as a clause spells it */
+struct expr *reduction_identity(struct kernel *kernel, enum reduction reduction,
+                                const struct variable *sum);
 struct expr *reduction_merge(struct kernel *kernel, enum reduction reduction, struct expr *left,
                              struct expr *right);
 
