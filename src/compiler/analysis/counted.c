@@ -40,13 +40,14 @@ static struct stmt *only_update(struct kernel *kernel, struct stmt *loop, struct
 static struct expr *step_of(struct kernel *kernel, const struct variable *variable,
                             const struct stmt *update)
 {
+    enum type narrow = type_signed_of_bytes(type_bytes(variable->type));
     struct expr *sum = update->value->op == OP_CAST ? update->value->operands[0] : update->value;
     if ((sum->op != OP_ADD && sum->op != OP_SUBTRACT) || type_is_float(sum->type))
         return NULL;
     int own = sum->op == OP_ADD && integer_variable(sum->operands[1]) == variable;
     if (integer_variable(sum->operands[own]) != variable)
         return NULL;
-    enum type narrow = type_signed_of_bytes(type_bytes(variable->type));
+
     struct expr *step = ir_cast(kernel, TYPE_I64, ir_cast(kernel, narrow, sum->operands[!own]));
     return sum->op == OP_ADD ? step : ir_unary(kernel, OP_NEGATE, step);
 }

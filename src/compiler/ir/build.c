@@ -265,8 +265,12 @@ struct expr *reduction_merge(struct kernel *kernel, enum reduction reduction, st
     };
     enum type type = left->type;
     if (left->variable && left->variable->skips_nan)
-        return ir_call(kernel, math_find(reduction == REDUCE_MIN ? "fmin" : "fmax"),
-                       (struct expr *[]){left, right});
+        return node(kernel, (struct expr){
+                                OP_CALL,
+                                type,
+                                2,
+                                {left, right},
+                                .function = math_find(reduction == REDUCE_MIN ? "fmin" : "fmax")});
     if (reduction == REDUCE_MIN)
         return ir_select(kernel, ir_binary(kernel, OP_LESS, right, left), right, left);
     if (reduction == REDUCE_MAX)
