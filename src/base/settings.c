@@ -153,6 +153,8 @@ static const struct {
     {"YOKE_REPORT", read_report, "a shorter path"},
     {"YOKE_PLUGINS", read_plugins, "a shorter path"},
     {"YOKE_CC", NULL, NULL},
+    {"YOKE_SERVER", NULL, NULL},
+    {"YOKE_KEY", NULL, NULL},
 };
 
 static int find_setting(const char *variable)

@@ -12,10 +12,16 @@ int command_run_program(struct arena *arena, int count, char **words);
 int command_devices(struct arena *arena, int count, char **words);
 int command_topo(struct arena *arena, int count, char **words);
 int command_place(struct arena *arena, int count, char **words);
+int command_serve(struct arena *arena, int count, char **words);
+int command_remote(struct arena *arena, int count, char **words);
+int command_top(struct arena *arena, int count, char **words);
 int command_rank(struct arena *arena, int count, char **words);
 
 /* cc.c: the compiler's own program, asked for one of its jobs. */
 struct command compiler_command(struct arena *arena, const char *job);
+
+/* serve.c: prints `help` if it is asked for, or else becomes the server's own program. */
+int run_server(struct arena *arena, const char *job, const char *help, int count, char **words);
 
 /* main.c */
 bool is_help(const char *word);

@@ -16,6 +16,9 @@ static const char HELP[] =
     "  devices   list what this machine offers\n"
     "  topo      show the channels between a machine's GPUs\n"
     "  place     give each rank of an MPI program the GPU that suits its traffic\n"
+    "  serve     share this machine's GPUs over a socket or the network\n"
+    "  remote    run a CUDA program on the GPUs of such a server\n"
+    "  top       show who is using them\n"
     "\n"
     "'yoke COMMAND --help' tells more; 'yoke --version' gives the version.\n";
 
@@ -51,7 +54,7 @@ static int dispatch(struct arena *arena, int count, char **words)
     } COMMANDS[] = {{"cc", command_cc},           {"explain", command_explain},
                     {"run", command_run_program}, {"devices", command_devices},
                     {"topo", command_topo},       {"place", command_place},
-                    {"--as-rank", command_rank}};
+                    {"serve", command_serve}, {"remote", command_remote}, {"top", command_top}, {"--as-rank", command_rank}};
     if (count == 0) {
         fputs(HELP, stderr);
         return EXIT_MISUSE;
@@ -63,7 +66,7 @@ static int dispatch(struct arena *arena, int count, char **words)
     for (int i = 0; i < COUNT(COMMANDS); i++)
         if (same_text(words[0], COMMANDS[i].name))
             return COMMANDS[i].run(arena, count - 1, words + 1);
-    say("'%s' is not a command; use run, cc, explain, devices, topo or place", words[0]);
+    say("'%s' is not a command; use run, cc, explain, devices, topo, place, serve, remote or top", words[0]);
     return EXIT_MISUSE;
 }
 
