@@ -115,6 +115,8 @@ else()
   left_out("the CUDA plug-in" "the CUDA toolkit's cuda.h and nvrtc.h")
 endif()
 
+add_subdirectory(remote)
+
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_plugin(opencl OpenCL::OpenCL)

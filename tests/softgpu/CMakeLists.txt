@@ -23,4 +23,11 @@ set_source_files_properties(machine/rounding.c PROPERTIES COMPILE_OPTIONS -froun
 set_target_properties(softgpu PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/softgpu)
 
+if(EXISTS ${CUDA_INCLUDE}/cublas_v2.h)
+  add_library(softgpu_blas SHARED blas/blas.c)
+  target_link_libraries(softgpu_blas PRIVATE softgpu m)
+  set_target_properties(softgpu_blas PROPERTIES OUTPUT_NAME cublas SUFFIX .so.13
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/softgpu)
+endif()
+
 add_subdirectory(test)

@@ -87,7 +87,13 @@ void clients_reap(struct broker *broker)
             continue;
         bool was_killed = client->stage == STAGE_ENDED && WIFSIGNALED(status) &&
                           WTERMSIG(status) == SIGKILL;
-        if (status && !was_killed) {
+        if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_MALFORMED) {
+            broker->refusals += client->card != NULL;
+            client_log(client, "is refused: %s",
+                       client->card      ? "it has sent a malformed call"
+                       : client->has_key ? "its key is wrong, or it sent no hello"
+                                         : "it is not a client of yoke");
+        } else if (status && !was_killed) {
             broker->crashes++;
             client_log(client, "has lost its worker: %s",
                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it failed");

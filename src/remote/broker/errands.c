@@ -185,6 +185,7 @@ static bool run_while_working(struct client *client, const struct errand *errand
         return true;
     case ERRAND_RETURN:
         add_bytes(client, -MIN(errand->bytes, client->used_bytes));
+        give_verdict(client, true);
         return true;
     default:
         return false;

@@ -9,6 +9,9 @@
 /* The descriptors with which a worker starts. */
 enum { CLIENT_FILE = 3, CONTROL_FILE = 4 };
 
+/* A worker's exit status when its client has broken the protocol. */
+enum { EXIT_MALFORMED = 3 };
+
 enum errand_kind {
     ERRAND_KEY,       /* gets the secret of `tenant`, or a random one. Once */
     ERRAND_ADMISSION, /* gets the welcome and what follows it. Once */
@@ -16,7 +19,7 @@ enum errand_kind {
     ERRAND_REPORT,    /* gets a verdict on whether it may go on */
     ERRAND_RELEASE,   /* gives the turn up; gets nothing */
     ERRAND_RESERVE,   /* gets a verdict on `bytes` more of the quota, which may be 0 */
-    ERRAND_RETURN,    /* gives `bytes` back; gets nothing */
+    ERRAND_RETURN,    /* gives `bytes` back, and gets a verdict */
 };
 
 struct errand {

@@ -22,7 +22,6 @@ enum { BROKEN = -1, SILENCE_S = 8 };
 void channel_open(struct channel *channel, int socket)
 {
     *channel = (struct channel){.socket = socket, .spin_s = SPIN_S};
-    pthread_mutex_init(&channel->tls_lock, NULL);
     fcntl(socket, F_SETFL, O_NONBLOCK);
 }
 
@@ -31,8 +30,13 @@ void channel_close(struct channel *channel)
     SSL_free(channel->tls);
     if (channel->rings)
         munmap(channel->rings, SHARED_BYTES);
-    pthread_mutex_destroy(&channel->tls_lock);
     close(channel->socket);
+}
+
+void channel_disown(struct channel *channel)
+{
+    close(channel->socket);
+    channel->socket = -1;
 }
 
 void socket_tune(int socket)
@@ -73,7 +77,7 @@ static bool is_ready(struct channel *channel, bool reading, double sleep_s)
 
 bool channel_wait(struct channel *channel, bool reading)
 {
-    double sleep_s = channel->stalled ? channel->stalled(reading) : LONGEST_SLEEP_S;
+    double sleep_s = channel->stalled ? channel->stalled() : LONGEST_SLEEP_S;
     double start_s = clock_seconds();
     if (channel->deadline_s > 0 && start_s > channel->deadline_s)
         return false;
@@ -99,13 +103,11 @@ static ssize_t socket_outcome(ssize_t moved)
 static ssize_t move_by_tls(struct channel *channel, void *in, const void *out, size_t count)
 {
     size_t moved = 0;
-    pthread_mutex_lock(&channel->tls_lock);
     ERR_clear_error();
     int done = in ? SSL_read_ex(channel->tls, in, count, &moved)
                   : SSL_write_ex(channel->tls, out, count, &moved);
     bool ok = done || SSL_get_error(channel->tls, done) ==
                           (in ? SSL_ERROR_WANT_READ : SSL_ERROR_WANT_WRITE);
-    pthread_mutex_unlock(&channel->tls_lock);
     return ok ? (ssize_t)moved : BROKEN;
 }
 
@@ -170,10 +172,8 @@ bool channel_write(struct channel *channel, const void *bytes, size_t count)
 static bool flush_records(struct channel *channel)
 {
     for (;;) {
-        pthread_mutex_lock(&channel->tls_lock);
         BIO *records = SSL_get_wbio(channel->tls);
         bool done = BIO_flush(records) > 0, may_retry = BIO_should_retry(records);
-        pthread_mutex_unlock(&channel->tls_lock);
         if (done || !may_retry || !channel_wait(channel, false))
             return done;
     }

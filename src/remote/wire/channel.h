@@ -1,18 +1,14 @@
-/* A stream of bytes both ways: over a socket, TLS or shared memory.
- * One thread may read while another writes. */
+/* A stream of bytes both ways: over a socket, TLS or shared memory. One thread uses it at a time. */
 #ifndef YOKE_REMOTE_WIRE_CHANNEL_H
 #define YOKE_REMOTE_WIRE_CHANNEL_H
 
 #include "remote/wire/ring.h"
-
-#include <pthread.h>
 
 enum { TLS_RECORD_BYTES = 16 << 10 };
 
 struct channel {
     int socket;
     struct ssl_st *tls;
-    pthread_mutex_t tls_lock;
     struct ring *rings; /* two, or null */
     struct ring_end in, out;
     size_t held; /* small writes to a socket wait in `outgoing` for a flush */
@@ -21,12 +17,14 @@ struct channel {
     double deadline_s; /* 0 for none */
     double spin_s;     /* before it sleeps */
     /* If set, it is called whenever nothing can move. It returns the longest that it may sleep. */
-    double (*stalled)(bool reading);
+    double (*stalled)(void);
 };
 
 /* It takes over the socket. */
 void channel_open(struct channel *channel, int socket);
 void channel_close(struct channel *channel);
+/* For the child of a fork, which must not use the channel again. */
+void channel_disown(struct channel *channel);
 
 /* These block, and fail when the peer is gone or the deadline has passed. */
 bool channel_read(struct channel *channel, void *bytes, size_t count);

@@ -1,7 +1,7 @@
 /* What a client and its worker say to each other. Both ends are generated from the table CALLS.
  *
- * A client sends a hello and gets a welcome. From then on it sends calls, and the worker sends
- * replies only while some call waits for its answer. Numbers are little-endian. No structure here
+ * A client sends a hello and gets a welcome. From then on it sends calls, which the worker serves
+ * in order. The worker writes only while the client awaits an answer. Numbers are little-endian. No structure here
  * has padding, so none carries stray bytes. */
 #ifndef YOKE_REMOTE_WIRE_PROTOCOL_H
 #define YOKE_REMOTE_WIRE_PROTOCOL_H
@@ -23,7 +23,6 @@ enum {
     MOST_PARAMETERS = 4096,
     MOST_PIECE_BYTES = 512 << 10, /* of a copy to or from the host */
     MOST_DOWNLOADS = 64,          /* pieces under way */
-    MOST_WAITS = 1024,            /* calls that await an answer */
     MOST_OUTPUT_BYTES = 16 << 10, /* of what kernels print, in one reply */
     MOST_BLAS_ARGUMENTS = 24,
     FUNCTION_ATTRIBUTES = 16,
@@ -58,6 +57,8 @@ struct rows {
     uint64_t address, pitch, width, count;
 };
 
+/* A long wait is answered "not ready" with a ticket, so that the client's other threads get a word
+ * in. The client asks again with the ticket, which keeps their new work from prolonging it. */
 enum wait_target { WAIT_CONTEXT, WAIT_STREAM, WAIT_EVENT };
 
 /* The answer to `function`. It ends after the last parameter. */
@@ -77,7 +78,7 @@ enum manner { POSTED, ANSWERED };
 #define CALLS(X) \
     X(memory_info,   ANSWERED, 0, uint64_t unused;) \
     X(allocate,      ANSWERED, 0, uint64_t bytes;) \
-    X(release,       POSTED,   0, uint64_t address;) \
+    X(release,       ANSWERED, 0, uint64_t address;) \
     X(upload,        POSTED,   MOST_PIECE_BYTES, struct rows to; uint64_t stream;) \
     X(download,      POSTED,   0, struct rows from; uint32_t stream, slot;) \
     X(collect,       ANSWERED, 0, uint64_t slots;) \
@@ -88,7 +89,7 @@ enum manner { POSTED, ANSWERED };
     X(destroy,       POSTED,   0, uint32_t handle;) \
     X(record,        POSTED,   0, uint32_t event, stream;) \
     X(follow,        POSTED,   0, uint32_t event, stream;) \
-    X(wait,          ANSWERED, 0, uint32_t target, handle, only_asks;) \
+    X(wait,          ANSWERED, 0, uint16_t target, only_asks; uint32_t handle; uint64_t ticket;) \
     X(elapsed,       ANSWERED, 0, uint32_t start, end;) \
     X(limit,         ANSWERED, 0, uint32_t which, sets; uint64_t value;) \
     X(priorities,    ANSWERED, 0, uint64_t unused;) \
@@ -134,17 +135,16 @@ struct call_form {
 };
 extern const struct call_form CALL_FORMS[CALL_COUNT];
 
-/* It is followed by the request, and then by `bytes` more. The answer repeats the tag. */
+/* It is followed by the request, and then by `bytes` more. */
 struct call_header {
-    uint16_t call, tag;
-    uint32_t bytes;
+    uint32_t call, bytes;
 };
 
-/* A delivery is a finished download, and its tag is the slot. Output is what kernels printed. */
+/* A delivery is a finished download, and names its slot. Output is what kernels printed. */
 enum reply_kind { REPLY_ANSWER, REPLY_DELIVERY, REPLY_OUTPUT };
 
 struct reply {
-    uint16_t kind, tag;
+    uint16_t kind, slot;
     uint32_t bytes; /* that follow */
     int32_t result; /* a CUresult */
     int32_t blas_status;

@@ -145,3 +145,21 @@ EXPORT CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned Flags)
     context->peers |= 1U << peerContext->device;
     return leave(CUDA_SUCCESS);
 }
+
+EXPORT CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+{
+    ENTER(NEEDS_CONTEXT);
+    if (limit > CU_LIMIT_MALLOC_HEAP_SIZE)
+        return leave(CUDA_ERROR_UNSUPPORTED_LIMIT);
+    context_current()->limits[limit] = value;
+    return leave(CUDA_SUCCESS);
+}
+
+EXPORT CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
+{
+    ENTER(NEEDS_CONTEXT);
+    if (limit > CU_LIMIT_MALLOC_HEAP_SIZE)
+        return leave(CUDA_ERROR_UNSUPPORTED_LIMIT);
+    *pvalue = context_current()->limits[limit];
+    return leave(CUDA_SUCCESS);
+}

@@ -24,9 +24,9 @@ struct transfer {
 
 struct fill {
     struct work work;
-    char *start;
-    size_t bytes;
-    unsigned char value;
+    struct side to;
+    size_t width, height, value_bytes;
+    uint32_t value;
 };
 
 static CUresult check_layout(const struct copy *copy, const struct place *place)
@@ -184,20 +184,31 @@ CUresult copy_start(const struct copy *copy, CUstream stream, bool blocks)
 static CUresult run_fill(struct work *work)
 {
     const struct fill *fill = (struct fill *)work;
-    memset(fill->start, fill->value, fill->bytes);
+    for (size_t y = 0; y < fill->height; y++) {
+        char *row = fill->to.start + y * fill->to.pitch;
+        if (fill->value_bytes == 1)
+            memset(row, (int)fill->value, fill->width);
+        else
+            for (size_t x = 0; x < fill->width; x += fill->value_bytes)
+                memcpy(row + x, &fill->value, fill->value_bytes);
+    }
     return CUDA_SUCCESS;
 }
 
-CUresult fill_start(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream)
+CUresult fill_start(struct place to, uint32_t value, size_t value_bytes, size_t width,
+                    size_t height, CUstream stream)
 {
-    struct copy box = {.to = {.type = CU_MEMORYTYPE_DEVICE, .device = address}, bytes, 1, 1};
-    struct side to;
+    struct copy box = {.to = to, width * value_bytes, height, 1};
+    struct side side;
     CUresult error = stream_resolve(&stream);
-    if (error || !bytes || (error = resolve(&box, &box.to, &to)))
+    if (error || !width || !height || (error = resolve(&box, &box.to, &side)))
         return error;
-    note(" bytes=%zu", bytes);
+    if (to.device % value_bytes || to.pitch % value_bytes)
+        return MISUSE(CUDA_ERROR_INVALID_VALUE, "the rows are not aligned to their values");
+    note(" bytes=%zu", box.width * height);
     struct fill *fill = must(malloc(sizeof *fill));
-    *fill = (struct fill){{.run = run_fill, .uses = {to.allocation}}, to.start, bytes, value};
+    *fill = (struct fill){
+        {.run = run_fill, .uses = {side.allocation}}, side, box.width, height, value_bytes, value};
     queue_add(stream, &fill->work);
     return CUDA_SUCCESS;
 }

@@ -20,6 +20,8 @@ struct copy {
 
 /* `blocks` is for the calls without "Async" in their names. */
 CUresult copy_start(const struct copy *copy, CUstream stream, bool blocks);
-CUresult fill_start(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream);
+/* `width` counts values, of `value_bytes` each. */
+CUresult fill_start(struct place to, uint32_t value, size_t value_bytes, size_t width, size_t height,
+                    CUstream stream);
 
 #endif

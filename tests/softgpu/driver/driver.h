@@ -29,6 +29,7 @@ struct CUctx_st {
     size_t used_bytes;
     bool busy; /* a thread is running its work */
     CUstream legacy;
+    size_t limits[CU_LIMIT_MALLOC_HEAP_SIZE + 1]; /* kept, but not enforced */
 };
 
 /* A point in a stream: after its first `count` pieces of work. */

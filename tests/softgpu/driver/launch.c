@@ -101,3 +101,15 @@ EXPORT CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDim
         queue_launch(f, block, hStream, kernelParams);
     return leave(error);
 }
+
+/* Blocks run one after another, so none can wait for another. The device's attribute says so. */
+EXPORT CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
+                                          unsigned gridDimZ, unsigned blockDimX, unsigned blockDimY,
+                                          unsigned blockDimZ, unsigned sharedMemBytes,
+                                          CUstream hStream, void **kernelParams)
+{
+    ENTER(NEEDS_CONTEXT);
+    (void)f, (void)gridDimX, (void)gridDimY, (void)gridDimZ, (void)blockDimX, (void)blockDimY;
+    (void)blockDimZ, (void)sharedMemBytes, (void)hStream, (void)kernelParams;
+    return leave(CUDA_ERROR_NOT_SUPPORTED);
+}

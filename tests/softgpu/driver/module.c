@@ -172,3 +172,21 @@ EXPORT CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char
     }
     return leave(CUDA_ERROR_NOT_FOUND);
 }
+
+EXPORT CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
+{
+    ENTER(NEEDS_CONTEXT);
+    if (!module_is_live(hmod))
+        return leave(MISUSE(CUDA_ERROR_INVALID_HANDLE, "that is not a loaded module"));
+    const struct ptx_module *parsed = &hmod->translation.module;
+    for (int i = 0; name && i < parsed->globals.count; i++) {
+        if (!same_text(name, parsed->globals.items[i]->name))
+            continue;
+        if (dptr)
+            *dptr = hmod->globals[i];
+        if (bytes)
+            *bytes = parsed->globals.items[i]->bytes;
+        return leave(CUDA_SUCCESS);
+    }
+    return leave(name ? CUDA_ERROR_NOT_FOUND : CUDA_ERROR_INVALID_VALUE);
+}

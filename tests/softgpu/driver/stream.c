@@ -47,15 +47,38 @@ CUresult stream_finish(CUstream stream)
     return stream->context->fault;
 }
 
-EXPORT CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
+static CUresult create(CUstream *stream, unsigned flags)
 {
     static int created;
-    ENTER(NEEDS_CONTEXT);
-    if (!phStream || Flags & ~CU_STREAM_NON_BLOCKING)
-        return leave(CUDA_ERROR_INVALID_VALUE);
-    *phStream = stream_create(context_current(), !Flags);
-    (*phStream)->id = ++created;
+    if (!stream || flags & ~CU_STREAM_NON_BLOCKING)
+        return CUDA_ERROR_INVALID_VALUE;
+    *stream = stream_create(context_current(), !flags);
+    (*stream)->id = ++created;
     note(" stream=%d", created);
+    return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
+{
+    ENTER(NEEDS_CONTEXT);
+    return leave(create(phStream, Flags));
+}
+
+/* There is one priority, to which any other is clamped. */
+EXPORT CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned flags, int priority)
+{
+    ENTER(NEEDS_CONTEXT);
+    (void)priority;
+    return leave(create(phStream, flags));
+}
+
+EXPORT CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
+{
+    ENTER(NEEDS_CONTEXT);
+    if (leastPriority)
+        *leastPriority = 0;
+    if (greatestPriority)
+        *greatestPriority = 0;
     return leave(CUDA_SUCCESS);
 }
 

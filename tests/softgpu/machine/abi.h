@@ -79,6 +79,9 @@ struct services {
     double (*compute)(enum operation operation, enum rounding rounding, int bits, double a,
                       double b, double c);
     double (*narrow)(long double exact, enum rounding rounding, int bits);
+    uint64_t (*nanoseconds)(void);
+    /* Both are generic addresses. Returns the count of arguments, as CUDA's printf does. */
+    int (*print)(struct thread *thread, uint64_t format, uint64_t arguments, int line);
 };
 
 struct block {

@@ -1,5 +1,6 @@
 /* Runs the blocks of a launch one after another, and a block's threads one after another from
  * wait to wait. Both orders are seeded. */
+#include "base/clock.h"
 #include "base/common.h"
 #include "machine/run.h"
 
@@ -11,12 +12,19 @@ static void trap(struct thread *thread, int line)
     fault(thread, CUDA_ERROR_LAUNCH_FAILED, line, "it ran into a trap");
 }
 
+static uint64_t nanoseconds(void)
+{
+    return (uint64_t)(1e9 * clock_seconds());
+}
+
 static const struct services SERVICES = {.locate = access_locate,
                                          .enter = access_enter,
                                          .frame = access_frame,
                                          .trap = trap,
                                          .compute = rounding_compute,
-                                         .narrow = rounding_narrow};
+                                         .narrow = rounding_narrow,
+ .nanoseconds = nanoseconds,
+ .print = print_formatted};
 
 static void split_index(uint64_t index, const uint32_t extents[3], uint32_t coordinates[3])
 {

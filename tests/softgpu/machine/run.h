@@ -70,6 +70,9 @@ void shared_free(struct run *run);
 /* wait.c. Makes ready the threads whose wait is over, and faults if there are none. */
 void release_waiting_threads(struct run *run);
 
+/* print.c */
+int print_formatted(struct thread *thread, uint64_t format, uint64_t arguments, int line);
+
 /* rounding.c */
 double rounding_compute(enum operation operation, enum rounding rounding, int bits, double a,
                         double b, double c);

@@ -174,8 +174,10 @@ bool parse_declaration(struct parser *parser)
     if (parser->function && eat(parser, ".reg")) {
         parse_registers(parser);
     } else if (eat(parser, ".extern")) {
+        if (!parser->function && sees(parser, ".func"))
+            return true; /* its prototype follows; a call of it is checked when translated */
         if (!eat(parser, ".shared"))
-            REFUSE(parser, "the module needs an external function or variable");
+            REFUSE(parser, "the module needs an external variable");
         parse_variable(parser, SPACE_SHARED)->place = DYNAMIC_SLOT;
     } else if (space) {
         advance(parser);

@@ -16,6 +16,7 @@ static void parse_header(struct parser *parser)
     const char *target = expect_kind(parser, TOKEN_WORD);
     if (!starts_with(target, "sm_") || strtol(target + 3, NULL, 10) > NEWEST_TARGET)
         REFUSE(parser, "target %s does not run on sm_%d", target, NEWEST_TARGET);
+    parser->module->target = (int)strtol(target + 3, NULL, 10);
     while (eat(parser, ","))
         expect_kind(parser, TOKEN_WORD);
     expect(parser, ".address_size");

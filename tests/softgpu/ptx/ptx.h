@@ -96,6 +96,7 @@ struct function {
 enum { DYNAMIC_SLOT = 1, FIRST_STATIC_SLOT = 2 };
 
 struct ptx_module {
+    int target; /* as in sm_75 */
     LIST(struct function *) functions;
     LIST(struct symbol *) globals;
     LIST(uint32_t) shared_bytes; /* of each static slot */

@@ -82,10 +82,23 @@ static int note_place(struct emitter *emitter)
     return emitter->wait_count++;
 }
 
+static bool is_printf(const struct function *callee)
+{
+    struct symbol *const *formals = callee->formals.items;
+    return !callee->is_defined && same_text(callee->symbol->name, "vprintf") &&
+           callee->formals.count == 3 && formals[0]->bytes == 4 && formals[1]->bytes == 8 &&
+           formals[2]->bytes == 8;
+}
+
 void emit_call(struct emitter *emitter)
 {
     take(emitter, "uni");
     const struct function *callee = callee_of(emitter->instruction);
+    if (callee && is_printf(callee)) {
+        put(emitter, "print(t, %d%s); ", emitter->instruction->line,
+            call_arguments(emitter, callee));
+        return;
+    }
     if (!callee || !callee->is_defined || callee->is_kernel)
         REJECT(emitter, "only a function that the module defines can be called, and by its name");
     if (callee->waits)

@@ -26,6 +26,7 @@ static const struct {
     {"%lanemask_le", "((2U << lane_of(t)) - 1)"},
     {"%lanemask_gt", "(~1U << lane_of(t))"},
     {"%lanemask_ge", "(~0U << lane_of(t))"},
+    {"%globaltimer", "t->block->services.nanoseconds()"},
     {"WARP_SZ", "WARP_SIZE"},
 };
 

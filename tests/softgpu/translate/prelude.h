@@ -54,6 +54,15 @@ HELPER void copy_to_local(struct thread *t, u32 address, const char *from, u32 b
         *t->block->services.locate(t, SPACE_LOCAL, address + i, 1, ACCESS_WRITE, line) = from[i];
 }
 
+HELPER void print(struct thread *t, int line, char *result, const char *format, const char *list)
+{
+    u64 addresses[2];
+    __builtin_memcpy(&addresses[0], format, sizeof(u64));
+    __builtin_memcpy(&addresses[1], list, sizeof(u64));
+    s32 count = t->block->services.print(t, addresses[0], addresses[1], line);
+    __builtin_memcpy(result, &count, sizeof count);
+}
+
 /* PTX leaves a float NaN's bits open. NVIDIA's cards give these, and x86 gives others. */
 INLINE f32 canonical(f32 value)
 {

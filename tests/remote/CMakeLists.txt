@@ -1,0 +1,65 @@
+if(NOT TARGET remote OR NOT TARGET softgpu)
+  add_test(NAME remote COMMAND sh -c "exit 77")
+  set_tests_properties(remote PROPERTIES LABELS remote SKIP_RETURN_CODE 77)
+  return()
+endif()
+include_directories(SYSTEM ${CUDA_INCLUDE})
+
+# With no path of their own, they find the libcuda.so.1 that `yoke remote` or the system gives.
+add_library(remote_gpu STATIC gpu.c)
+target_link_libraries(remote_gpu PUBLIC remote_driver base Threads::Threads)
+foreach(name actor client)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} remote_gpu)
+  set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+endforeach()
+add_executable(stranger stranger.c)
+target_link_libraries(stranger remote_wire)
+add_custom_target(remote_scenes DEPENDS remote actor client stranger softgpu softgpu_blas)
+add_dependencies(for_shell_tests remote_scenes)
+
+# nvcc is slow, so a sanitized build links the objects of the plain build around it.
+find_program(NVCC nvcc HINTS ${CUDA_ROOT}/bin)
+set(OBJECTS ${CMAKE_CURRENT_BINARY_DIR}/programs)
+file(MAKE_DIRECTORY ${OBJECTS})
+if(YOKE_SANITIZE)
+  set(OBJECTS ${PROJECT_BINARY_DIR}/../tests/remote/programs)
+endif()
+
+function(link_program name object runtime)
+  set(command ${NVCC} -cudart ${runtime})
+  if(YOKE_SANITIZE)
+    set(command ${CMAKE_C_COMPILER} -fsanitize=${YOKE_SANITIZE} -L${CUDA_ROOT}/lib64)
+    list(APPEND ARGN -lstdc++ $<IF:$<STREQUAL:${runtime},static>,-lcudart_static,-lcudart>)
+  endif()
+  add_custom_command(OUTPUT programs/${name} DEPENDS ${OBJECTS}/${object}.o COMMAND_EXPAND_LISTS
+                     COMMAND ${command} ${OBJECTS}/${object}.o ${ARGN} -o programs/${name})
+  target_sources(remote_scenes PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/programs/${name})
+endfunction()
+
+if(NVCC AND (NOT YOKE_SANITIZE OR EXISTS ${OBJECTS}/add.o))
+  file(GLOB SOURCES CONFIGURE_DEPENDS programs/*.cu)
+  foreach(source ${SOURCES})
+    get_filename_component(name ${source} NAME_WE)
+    if(NOT YOKE_SANITIZE)
+      add_custom_command(
+        OUTPUT ${OBJECTS}/${name}.o DEPENDS ${source} programs/check.h
+        COMMAND ${NVCC} -c --no-compress -arch=compute_75 -Xcompiler=-fPIE ${source} -o ${OBJECTS}/${name}.o
+                --default-stream=$<IF:$<STREQUAL:${name},threads>,per-thread,legacy>)
+    endif()
+    link_program(${name} ${name} shared $<$<STREQUAL:${name},blas>:-lcublas>)
+  endforeach()
+  link_program(static add static)
+else()
+  left_out("the GPU server's CUDA programs" "nvcc")
+endif()
+set_target_properties(remote_scenes PROPERTIES EXCLUDE_FROM_ALL OFF)
+
+foreach(subject sharing wire)
+  add_executable(remote-${subject} ${subject}.c)
+  target_link_libraries(remote-${subject} unit_support remote_server)
+  add_test(NAME remote.${subject} COMMAND remote-${subject})
+  set_tests_properties(remote.${subject} PROPERTIES LABELS "remote;unit;asan" TIMEOUT 120)
+endforeach()
+target_sources(remote-wire PRIVATE ${PROJECT_SOURCE_DIR}/src/remote/client/driver/link.c
+                                   ${PROJECT_SOURCE_DIR}/src/remote/client/driver/addresses.c)

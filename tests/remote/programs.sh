@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# Programs that nvcc and yoke built check their own results through the server.
+# shellcheck source=tests/remote/common.sh
+. "$(dirname "$0")/common.sh"
+PROGRAMS=$BUILD/tests/remote/programs
+export SOFTGPU_DEVICES=2
+
+needs_programs() { [ -e "$PROGRAMS/add" ] || skip "the programs need nvcc"; }
+
+all_are_right() {
+    local name
+    for name in add reduction scan streams blas symbols pitched printing threads devices; do
+        is_right "$@" "$PROGRAMS/$name"
+    done
+}
+
+local_programs_run_over_the_socket() {
+    needs_programs
+    start_server server
+    all_are_right yoke remote --server "$SOCKET" --
+}
+
+# The server is in a namespace too, so that the host's own network is left alone.
+network_programs_run_from_another_namespace() {
+    needs_programs
+    PATH=$PATH:/usr/sbin
+    unshare --map-root-user --net ip link add a type veth 2>/dev/null || skip "it needs network namespaces and ip"
+    unshare --map-root-user --net bash "$TESTS/remote/programs.sh" inner_
+}
+
+inner_namespace() {
+    in_background far unshare --net sleep 600
+    local far=$!
+    eventually test "$(readlink /proc/$$/ns/net)" != "$(sleep 0.1; readlink /proc/$far/ns/net)"
+    ip link add near type veth peer name far netns $far
+    ip address add 192.0.2.1/24 dev near
+    ip link set near up
+    nsenter --net --target $far sh -c 'ip address add 192.0.2.2/24 dev far && ip link set far up'
+    HOST=192.0.2.1 start_server server
+    local client=(nsenter --net --target "$far" yoke remote --server "$TCP" --tenant ann --key ann.key --)
+    all_are_right "${client[@]}"
+
+    # With its cable pulled, the server sends neither a close nor a reset.
+    in_background cut "${client[@]}" actor count
+    local cut=$!
+    eventually test -s cut.out
+    ip link set near down
+    ends_with 1 $cut
+    expect_in cut.err CUDA_ERROR_DEVICE_UNAVAILABLE
+    eventually figure_is used_bytes 0
+}
+
+local_driver_calls_keep_cudas_rules() {
+    start_server server
+    is_right as ann client
+    VIA=$TCP is_right as ann client
+}
+
+local_a_client_spans_two_servers() {
+    needs_programs
+    start_server first
+    local first=$TCP
+    start_server second
+    VIA=$first,$SOCKET is_right as ann "$PROGRAMS/devices" 4
+    CUDA_VISIBLE_DEVICES=3,0 VIA=$first,$SOCKET is_right as ann "$PROGRAMS/devices" 2
+    VIA=unix:absent,$first is_right as ann "$PROGRAMS/devices" 2
+    expect_in err "cannot reach the GPU server unix:absent"
+}
+
+local_what_cannot_work_fails_with_its_cause() {
+    needs_programs
+    start_server server
+    local use cause
+    while read -r use cause; do
+        is_right as ann "$PROGRAMS/refused" "$use"
+        expect_in err "$cause"
+    done <<'END'
+managed cudaMallocManaged does not work through a GPU server: managed memory needs
+graph graphs are not forwarded
+mapped cannot reach this program's host memory
+pinned cannot reach this program's host memory
+END
+    run_expecting 1 as ann "$PROGRAMS/refused" variable
+    expect_in err "a __managed__ variable does not work"
+    run_expecting 1 as ann "$PROGRAMS/static"
+    expect_in err "build with 'nvcc -cudart shared'"
+}
+
+yoke_programs_use_the_servers_gpus() {
+    start_server server
+    plain_cc -O2 "$TESTS/programs/arrays.c" -o oracle
+    yoke_cc -O2 "$TESTS/programs/arrays.c" -o program
+    ./oracle >expected
+    YOKE_DEVICES=cpu,cuda YOKE_SPLIT=force YOKE_REQUIRE=gpu VIA=$TCP run_expecting 0 as ann ./program
+    cmp expected out
+    expect_text err ""
+    ! figure_is busy_s 0.0 || fail "the server did nothing"
+}
+
+play "$1"
