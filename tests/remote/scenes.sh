@@ -6,7 +6,7 @@ STARTED=()
 
 # Ends what this shell has started.
 end_scene() {
-    { kill -KILL "${STARTED[@]}" && wait; } 2>/dev/null || true
+    { kill -KILL "${STARTED[@]}" || true; wait; } 2>/dev/null
     STARTED=()
 }
 
