@@ -19,7 +19,9 @@ promises() {
 check_levels() {
     yoke explain --json "$source" | jq -r '.loops[] | "\(.line) \(.level)"' >levels
     promises | sed 's/,.*//' | diff - levels || fail "$(yoke explain "$source")"
-    jq -r '.loops[] | select(.as_written > 0) | .line' report.json >turned_away
+    # A brief loop may also lose its contest with the text, which the clock decides.
+    jq -r '.loops[] | select(.as_written > 0 and (.as_written_reason | test("so brief") | not)) | .line' \
+        report.json >turned_away
     promises | awk '/checked/ { print $1 }' | diff - turned_away || fail "$(cat report.json)"
     expect_json report.json "(.loops | length) == $(promises | grep -vcE 'host|inner')"
     expect_json report.json 'all(.loops[]; .shares | length > 0)'
