@@ -28,7 +28,8 @@ add_program() {
 }
 
 for source in "$ROOT"/tests/programs/*.c; do
-    add_program "$(basename "$source" .c)" "$source"
+    name=$(basename "$source" .c)
+    [[ " ${PROGRAMS:-$name} " != *" $name "* ]] || add_program "$name" "$source"
 done
 for ((seed = 1; seed <= ${RANDOM_PROGRAMS:-30}; seed++)); do
     "$BUILD/tests/generate" $seed >"$PACK/random.c"

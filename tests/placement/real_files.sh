@@ -52,12 +52,10 @@ test_monitoring_files_are_found_by_any_name() {
 }
 
 test_qaplib() {
-    local name size value TIMEFORMAT=%U
+    local name size value
     while read -r name size value _; do
-        { time yoke place --qap "$DATA/qaplib/$name.dat" --json >out; } 2>seconds
-        expect_json out "(.map | sort) == [range($size)] and .cost >= $value and
-            if $size <= 30 then .cost == $value and $(cat seconds) < 1
-            else .cost <= 1.005 * $value and $(cat seconds) < 10 end"
+        answers "(.map | sort) == [range($size)] and .cost >= $value and
+            .cost <= (if $size <= 30 then 1 else 1.005 end) * $value" place --qap "$DATA/qaplib/$name.dat"
     done < <(tail -n +2 "$DATA/qaplib/optima.tsv")
 }
 

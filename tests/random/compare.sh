@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# compare.sh SEED...: runs each seed's random program under cc, and under yoke on every kind of
-# device that this machine has. Flags, compilers and instruction sets take turns.
+# compare.sh SEED...: runs each seed's random program under cc, and under yoke on the CPU and on
+# ranks. Flags, compilers, instruction sets and kinds of GPU take turns, since building a GPU's
+# kernels takes most of the time; with EVERY_GPU=1 each program meets every kind.
 # A program that differs is kept in the build tree.
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
@@ -20,8 +21,8 @@ compare() {
     expect_json report.json 'any(.loops[]; .launches > .as_written)'
     same_result YOKE_DEVICES=cpu YOKE_ISA=scalar OMP_NUM_THREADS=3 ./program
     checks_itself ./program
-    if [ -z "$SANITIZE" ] && has_opencl; then on_opencl; fi
-    if has_softgpu; then on_cpu_and_two_softgpus; fi
+    if ((${EVERY_GPU:-0} || SEED % 6 == 1)) && [ -z "$SANITIZE" ] && has_opencl; then on_opencl; fi
+    if ((${EVERY_GPU:-0} || SEED % 6 == 4)) && has_softgpu; then on_cpu_and_two_softgpus; fi
     if has_ranks; then on_ranks; fi
     if ((SEED % 6 == 2)) && has_neon; then on_neon "${sources[@]}"; fi
 }

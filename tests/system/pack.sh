@@ -5,7 +5,8 @@
 has_softgpu || skip "the software GPU needs the CUDA toolkit"
 unshare --map-root-user --mount true 2>/dev/null || skip "hiding the build needs a mount namespace"
 
-RANDOM_PROGRAMS=1 BUILD=$BUILD "$TESTS/../bench/pack/make.sh" "$WORK/made"
+# The other programs meet the software GPU in tests of their own.
+PROGRAMS="teams large" RANDOM_PROGRAMS=1 BUILD=$BUILD "$TESTS/../bench/pack/make.sh" "$WORK/made"
 mv made pack
 [ "$(du -sm pack | cut -f1)" -lt 50 ] || fail "the pack is too large"
 mkdir driver
@@ -30,6 +31,6 @@ cat out
 expect_in out "Every result was right"
 [ "$(grep -cE '^(pairs|escape|product|stencil) ' out)" = 4 ] || fail "the table lacks a row"
 
-echo wrong >>pack/programs/arrays.expected
+echo wrong >>pack/programs/large.expected
 run_expecting 1 check_alone
 expect_in err "gives another result"
