@@ -28,8 +28,7 @@ __attribute__((cold)) static void note_why(struct notes *notes, const struct yok
     static const char *const OBSTACLES[] = {
         [NO_OBSTACLE] = "out of memory",
         [BAD_POINTER] = "it may follow a pointer that is null or not valid",
-        [UNEVEN_ROWS] = "the rows that it reaches through pointers are not evenly spaced; cut them "
-                        "from one block",
+        [UNEVEN_ROWS] = "its row pointers are not evenly spaced; cut the rows from one block",
         [SHORT_ROWS] = "it does too little with each row to repay checking their pointers"};
     const struct yoke_shape *shape = &call->loop->shape;
     char *why = notes->why_declined;
