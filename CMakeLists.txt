@@ -30,6 +30,8 @@ find_package(Threads REQUIRED)
 add_subdirectory(src)
 if(NOT YOKE_RUNTIME_ONLY)
   enable_testing()
+  add_custom_target(for_benchmarks)
+  add_custom_target(for_gpu_pack)
   add_subdirectory(tests)
   add_subdirectory(bench)
 

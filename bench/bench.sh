@@ -88,7 +88,7 @@ compare_ranks() {
 wanted() { [ -z "$NAMES" ] || [[ " $NAMES " == *" $1 "* ]]; }
 
 NAMES=$*
-KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks place"
+KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks place serve"
 for name; do
     [[ " $KNOWN " == *" $name "* ]] && continue
     echo "bench: there is no '$name'; use $KNOWN" >&2
@@ -98,6 +98,12 @@ done
 if wanted place; then
     BUILD=$BUILD ROUNDS=$ROUNDS "$BENCH/place/place.sh"
     [ "$NAMES" != place ] || exit 0
+    echo
+fi
+
+if wanted serve; then
+    BUILD=$BUILD ROUNDS=$ROUNDS "$BENCH/serve/serve.sh"
+    [ "$NAMES" != serve ] || exit 0
     echo
 fi
 

@@ -24,7 +24,7 @@ local_programs_run_over_the_socket() {
 network_programs_run_from_another_namespace() {
     needs_programs
     PATH=$PATH:/usr/sbin
-    unshare --map-root-user --net ip link add a type veth 2>/dev/null || skip "it needs network namespaces and ip"
+    unshare --map-root-user --net ip link add near type veth peer name far 2>/dev/null || skip "it needs network namespaces and ip"
     unshare --map-root-user --net bash "$TESTS/remote/programs.sh" inner_
 }
 

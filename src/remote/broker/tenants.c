@@ -165,8 +165,9 @@ static void print_terms(FILE *file, const struct terms *terms)
     key_print_secret(file, &terms->key);
 }
 
-/* Appending keeps the comments that its owner has written. */
-static bool append(FILE *file, const char *path, struct terms *terms, struct yoke_status *status)
+/* Appending keeps the comments that its owner has written. The key goes out first, so that no
+ * tenant is added whose key was lost. */
+static bool append(FILE *file, const char *path, struct terms *terms, FILE *key_file, struct yoke_status *status)
 {
     struct roster roster = {0};
     flock(fileno(file), LOCK_EX);
@@ -176,6 +177,9 @@ static bool append(FILE *file, const char *path, struct terms *terms, struct yok
         return false;
     if (RAND_priv_bytes(terms->key.secret, KEY_BYTES) != 1)
         return status_fail(status, "there is no randomness for a key");
+    key_file_print(key_file, &terms->key);
+    if (fflush(key_file) != 0)
+        return status_fail(status, "cannot print the key: %s", strerror(errno));
     if (is_new)
         fprintf(file, "format = %d\n", FIELDS_FORMAT);
     print_terms(file, terms);
@@ -183,13 +187,13 @@ static bool append(FILE *file, const char *path, struct terms *terms, struct yok
            status_fail(status, "cannot write '%s': %s", path, strerror(errno));
 }
 
-bool roster_add(const char *path, struct terms *terms, struct yoke_status *status)
+bool roster_add(const char *path, struct terms *terms, FILE *key_file, struct yoke_status *status)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "a");
     if (!file)
         return status_fail(status, "cannot write '%s': %s", path, strerror(errno));
-    bool ok = append(file, path, terms, status);
+    bool ok = append(file, path, terms, key_file, status);
     fclose(file);
     return ok;
 }

@@ -116,13 +116,10 @@ static int add_tenant(const char *path, struct terms *terms)
 {
     struct yoke_status status;
     struct stat output;
-    if (!roster_add(path, terms, &status))
-        return failure(&status);
     /* The shell has made the key file with the usual permissions. */
-    if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode))
+    if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode) && !output.st_size)
         fchmod(STDOUT_FILENO, 0600);
-    key_file_print(stdout, &terms->key);
-    return EXIT_SUCCESS;
+    return roster_add(path, terms, stdout, &status) ? EXIT_SUCCESS : failure(&status);
 }
 
 int job_serve(int count, char **words)

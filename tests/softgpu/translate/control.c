@@ -108,6 +108,14 @@ void emit_call(struct emitter *emitter)
     put(emitter, "if (outcome != RETURNED) return outcome; t->local_bytes = top; ");
 }
 
+/* PTX allows a sleep of no time at all. */
+void emit_sleep(struct emitter *emitter)
+{
+    need_type(emitter, emitter->type, "u32");
+    need_operands(emitter, 1);
+    put(emitter, "(void)%s; ", input(emitter, 0, U32));
+}
+
 static void put_wait(struct emitter *emitter, enum wait_kind kind, const char *group,
                      const char *value, const char *lane)
 {

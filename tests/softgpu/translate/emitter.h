@@ -87,6 +87,7 @@ void emit_branch(struct emitter *emitter);
 void emit_indexed_branch(struct emitter *emitter);
 void emit_call(struct emitter *emitter);
 void emit_end(struct emitter *emitter);
+void emit_sleep(struct emitter *emitter);
 void emit_barrier(struct emitter *emitter);
 void emit_shuffle(struct emitter *emitter);
 void emit_vote(struct emitter *emitter);

@@ -19,6 +19,7 @@ static const struct {
     {"isspacep", emit_space_test},
     {"atom red", emit_atomic},
     {"membar fence", emit_fence},
+    {"nanosleep", emit_sleep},
     {"bar barrier", emit_barrier},
     {"shfl", emit_shuffle},
     {"vote", emit_vote},
