@@ -2,19 +2,19 @@
 # They need `fail`, and `yoke`, `actor`, `client` and `stranger` in PATH. They work in the current folder.
 # shellcheck shell=bash
 
-STARTED=()
-
 # Ends what this shell has started.
 end_scene() {
-    { kill -KILL "${STARTED[@]}" || true; wait; } 2>/dev/null
-    STARTED=()
+    local running
+    running=$(jobs -rp)
+    disown -a
+    # shellcheck disable=SC2086
+    [ -z "$running" ] || kill -KILL $running 2>/dev/null || true
 }
 
 # in_background NAME COMMAND...: its output goes to NAME.out and NAME.err, and its id to $!.
 in_background() {
     : >"$1.out" 2>"$1.err"
     "${@:2}" >"$1.out" 2>"$1.err" &
-    STARTED+=($!)
 }
 
 # eventually COMMAND...: tries for half a minute.

@@ -78,6 +78,9 @@ static void step(struct game *game, struct player *player)
     struct pace *pace = &player->pace;
     if (game->now_s < player->wakes_s)
         return;
+    if (player->wakes_s > 0)
+        submit(game, player);
+    player->wakes_s = 0;
     while (pace->count && player->batch_ends_s[pace->oldest] <= game->now_s) {
         pace_finish_batch(pace, game->now_s);
         if (!pace->count && !player->unsent)

@@ -17,7 +17,7 @@
 
 static const double SPIN_S = 50e-6, LONGEST_SLEEP_S = 0.2;
 static const size_t SHARED_BYTES = 2 * sizeof(struct ring);
-enum { BROKEN = -1, SILENCE_S = 8 };
+enum { BROKEN = -1, SILENCE_S = 8, MOST_BACKOFF = 127 };
 
 void channel_open(struct channel *channel, int socket)
 {
@@ -75,22 +75,38 @@ static bool is_ready(struct channel *channel, bool reading, double sleep_s)
     return ring_has_changed(end);
 }
 
+/* A spin is in vain while the peer is slow, and holds it up if they share a core. So each one that
+ * fails makes the next rarer. */
+static bool spin(struct channel *channel, bool reading, double start_s, double most_s)
+{
+    if (channel->waits_before_spin) {
+        channel->waits_before_spin--;
+        return false;
+    }
+    while (!is_ready(channel, reading, 0)) {
+        double spun_s = clock_seconds() - start_s;
+        if (spun_s > channel->spin_s)
+            channel->waits_before_spin = channel->backoff = MIN(2 * channel->backoff + 1, MOST_BACKOFF);
+        if (spun_s > MIN(channel->spin_s, most_s))
+            return false;
+    }
+    channel->backoff = 0;
+    return true;
+}
+
 bool channel_wait(struct channel *channel, bool reading)
 {
     double sleep_s = channel->stalled ? channel->stalled() : LONGEST_SLEEP_S;
     double start_s = clock_seconds();
     if (channel->deadline_s > 0 && start_s > channel->deadline_s)
         return false;
-    for (double waited_s = 0; waited_s < sleep_s; waited_s = clock_seconds() - start_s) {
-        bool spins = waited_s < channel->spin_s;
-        if (is_ready(channel, reading, spins ? 0 : MIN(sleep_s - waited_s, LONGEST_SLEEP_S)))
-            return true;
-        /* What a peer wrote just before it went is still to be read. */
-        if (!spins)
-            return sleep_s < LONGEST_SLEEP_S || !peer_is_gone(channel->socket) ||
-                   (reading && is_ready(channel, true, 0));
-    }
-    return true;
+    if (sleep_s <= 0 || spin(channel, reading, start_s, sleep_s))
+        return true;
+    double rest_s = MIN(start_s + sleep_s - clock_seconds(), LONGEST_SLEEP_S);
+    if (is_ready(channel, reading, MAX(rest_s, 0)) || sleep_s < LONGEST_SLEEP_S)
+        return true;
+    /* What a peer wrote just before it went is still to be read. */
+    return !peer_is_gone(channel->socket) || (reading && is_ready(channel, true, 0));
 }
 
 /* These return how many bytes moved without waiting, or BROKEN. */

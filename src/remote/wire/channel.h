@@ -16,6 +16,7 @@ struct channel {
 
     double deadline_s; /* 0 for none */
     double spin_s;     /* before it sleeps */
+    int backoff, waits_before_spin;
     /* If set, it is called whenever nothing can move. It returns the longest that it may sleep. */
     double (*stalled)(void);
 };

@@ -181,6 +181,12 @@ bool parse_declaration(struct parser *parser)
         parse_variable(parser, SPACE_SHARED)->place = DYNAMIC_SLOT;
     } else if (space) {
         advance(parser);
+        /* To kernels, a managed variable is like any other. */
+        if (space == SPACE_GLOBAL && eat(parser, ".attribute")) {
+            expect(parser, "(");
+            expect(parser, ".managed");
+            expect(parser, ")");
+        }
         place(parser, parse_variable(parser, space));
     } else {
         return false;
