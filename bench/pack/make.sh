@@ -40,5 +40,14 @@ done
 for source in "$PACK"/bench/{pairs,escape,product,stencil}.c; do
     yoke cc -O3 "$source" -lm -o "${source%.c}"
 done
-find "$PACK"/{bin,lib/yoke,programs,bench} -type f -executable -exec strip {} +
+if [ -e "$BUILD/tests/remote/programs/add" ]; then
+    mkdir -p "$PACK"/{libexec/yoke,serve}
+    cp "$BUILD/libexec/yoke/yoke-server" "$PACK/libexec/yoke"
+    cp -r "$BUILD/lib/yoke/remote" "$PACK/lib/yoke"
+    ldd "$BUILD/libexec/yoke/yoke-server" | awk '/lib(ssl|crypto|event|inih)/ { print $3 }' | xargs cp -t "$PACK/lib"
+    cp "$BUILD"/tests/remote/{actor,client,stranger,costs} "$PACK/bin"
+    find "$BUILD/tests/remote/programs" -type f -executable -exec cp -t "$PACK/serve" {} +
+    cp "$ROOT/tests/remote/scenes.sh" "$ROOT/bench/serve/measures.sh" "$PACK/bench"
+fi
+find "$PACK" -type f ! -name check -executable -exec strip {} +
 echo "$PACK: $(du -sm "$PACK" | cut -f1) MiB; copy it to a machine with a GPU, and run its ./check"

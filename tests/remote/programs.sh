@@ -7,47 +7,16 @@ export SOFTGPU_DEVICES=2
 
 needs_programs() { [ -e "$PROGRAMS/add" ] || skip "the programs need nvcc"; }
 
-all_are_right() {
-    local name
-    for name in add reduction scan streams blas symbols pitched printing threads devices; do
-        is_right "$@" "$PROGRAMS/$name"
-    done
-}
-
 local_programs_run_over_the_socket() {
     needs_programs
     start_server server
     all_are_right yoke remote --server "$SOCKET" --
 }
 
-# The server is in a namespace too, so that the host's own network is left alone.
 network_programs_run_from_another_namespace() {
     needs_programs
-    PATH=$PATH:/usr/sbin
-    unshare --map-root-user --net ip link add near type veth peer name far 2>/dev/null || skip "it needs network namespaces and ip"
-    unshare --map-root-user --net bash "$TESTS/remote/programs.sh" inner_
-}
-
-inner_namespace() {
-    in_background far unshare --net sleep 600
-    local far=$!
-    eventually test "$(readlink /proc/$$/ns/net)" != "$(sleep 0.1; readlink /proc/$far/ns/net)"
-    ip link add near type veth peer name far netns $far
-    ip address add 192.0.2.1/24 dev near
-    ip link set near up
-    nsenter --net --target $far sh -c 'ip address add 192.0.2.2/24 dev far && ip link set far up'
-    HOST=192.0.2.1 start_server server
-    local client=(nsenter --net --target "$far" yoke remote --server "$TCP" --tenant ann --key ann.key --)
-    all_are_right "${client[@]}"
-
-    # With its cable pulled, the server sends neither a close nor a reset.
-    in_background cut "${client[@]}" actor count
-    local cut=$!
-    eventually test -s cut.out
-    ip link set near down
-    ends_with 1 $cut
-    expect_in cut.err CUDA_ERROR_DEVICE_UNAVAILABLE
-    eventually figure_is used_bytes 0
+    has_namespaces || skip "it needs network namespaces and ip"
+    across_namespaces
 }
 
 local_driver_calls_keep_cudas_rules() {

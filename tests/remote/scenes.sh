@@ -57,6 +57,14 @@ figure_is() { [ "$(figure "$1")" = "$2" ]; }
 # is_right COMMAND...: it checks its own results.
 is_right() { [ "$("$@" 2>err)" = right ] || fail "'$*' is wrong: $(cat err)"; }
 
+# all_are_right COMMAND...: it runs each of the CUDA programs in PROGRAMS.
+all_are_right() {
+    local name
+    for name in add reduction scan streams blas symbols pitched printing threads devices; do
+        is_right "$@" "$PROGRAMS/$name"
+    done
+}
+
 # ends_with STATUS ID
 ends_with() {
     local status=0
@@ -97,6 +105,40 @@ weighted_gap() {
     awk 'BEGIN { due["one"] = 12.5; due["two"] = 25; due["five"] = 62.5 }
         $1 in due { gap = $2 - due[$1]; if (gap < 0) gap = -gap; if (gap > most) most = gap }
         END { printf "%.1f", most }' shares
+}
+
+has_namespaces() {
+    PATH=$PATH:/usr/sbin unshare --map-root-user --net ip link add near type veth peer name far 2>/dev/null
+}
+
+# The server is in a new namespace too, so that the host's own network is left alone.
+across_namespaces() {
+    PATH=$PATH:/usr/sbin PROGRAMS=$PROGRAMS DRIVER=${DRIVER:-} unshare --map-root-user --net \
+        bash -euc "$(declare -f); trap end_scene EXIT; within_namespace"
+}
+
+is_apart() { [ "$(readlink /proc/self/ns/net)" != "$(readlink "/proc/$1/ns/net")" ]; }
+
+within_namespace() {
+    in_background far unshare --net sleep 600
+    local far=$!
+    eventually is_apart $far
+    ip link add near type veth peer name far netns $far
+    ip address add 192.0.2.1/24 dev near
+    ip link set near up
+    nsenter --net --target $far sh -c 'ip address add 192.0.2.2/24 dev far && ip link set far up'
+    HOST=192.0.2.1 start_server server
+    local client=(nsenter --net --target "$far" yoke remote --server "$TCP" --tenant ann --key ann.key --)
+    all_are_right "${client[@]}"
+
+    # With its cable pulled, the server sends neither a close nor a reset.
+    in_background cut "${client[@]}" actor count
+    local cut=$!
+    eventually test -s cut.out
+    ip link set near down
+    ends_with 1 $cut
+    grep -q CUDA_ERROR_DEVICE_UNAVAILABLE cut.err || fail "a client that is cut off got: $(cat cut.err)"
+    eventually figure_is used_bytes 0
 }
 
 # It is killed in the middle of a kernel, with its turn and most of its tenant's quota.
@@ -146,21 +188,21 @@ scene_a_dead_server_is_an_error_and_not_a_hang() {
 }
 
 scene_64_clients_go_on_while_strangers_are_refused() {
-    local ids=() id i silent
-    add_tenant ann --clients 32
-    add_tenant bob --clients 32
+    local ids=() id i silent half=$((${CROWD:-64} / 2))
+    add_tenant ann --clients $half
+    add_tenant bob --clients $half
     add_tenant eve --memory 16M
     start_server server
     in_background silent stranger silent "$TCP" 20
     silent=$!
-    for ((i = 0; i < 32; i++)); do
+    for ((i = 0; i < half; i++)); do
         in_background ann$i yoke remote --server "$SOCKET" --key ann.key -- actor count
         ids+=($!)
         in_background bob$i yoke remote --server "$TCP" --key bob.key -- actor count
         ids+=($!)
     done
-    for ((i = 0; i < 32; i++)); do eventually test -s ann$i.out -a -s bob$i.out; done
-    ! as ann actor take 1 2>err && grep -q 'as many clients as it may' err || fail "a 33rd got: $(cat err)"
+    for ((i = 0; i < half; i++)); do eventually test -s ann$i.out -a -s bob$i.out; done
+    ! as ann actor take 1 2>err && grep -q 'as many clients as it may' err || fail "one too many got: $(cat err)"
     sed 's/^key = .\{16\}/key = 0123456789abcdef/' ann.key >wrong.key
     ! VIA=$TCP as wrong true 2>err && grep -q 'does not accept this key' err || fail "a wrong key got: $(cat err)"
     for i in "$SOCKET" "$TCP"; do

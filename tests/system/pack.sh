@@ -10,11 +10,11 @@ PROGRAMS="teams large" RANDOM_PROGRAMS=1 BUILD=$BUILD "$TESTS/../bench/pack/make
 mv made pack
 [ "$(du -sm pack | cut -f1)" -lt 50 ] || fail "the pack is too large"
 mkdir driver
-cp "$BUILD/softgpu/libcuda.so.1" driver
+cp "$BUILD"/softgpu/lib* driver
 
 cat >alone.sh <<'END'
 set -e
-for library in $(ldconfig -p | awk '/lib(jansson|clang|hwloc|mpi|OpenCL|xxhash|cmocka)/ { print $NF }'); do
+for library in $(ldconfig -p | awk '/lib(jansson|clang|hwloc|mpi|OpenCL|xxhash|cmocka|event|inih)/ { print $NF }'); do
     mount --bind /dev/null "$library"
 done
 mount -t tmpfs none "$1"

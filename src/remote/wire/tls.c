@@ -148,9 +148,12 @@ bool tls_accept(struct channel *channel, void (*find_secret)(struct key *key))
     return shake_hands(channel, &(struct handshake){.find_secret = find_secret});
 }
 
+/* OpenSSL's own read-ahead moves all that it holds for each record that it takes. */
 void tls_read_ahead(struct channel *channel)
 {
-    SSL_set_read_ahead(channel->tls, 1);
-    SSL_set_default_read_buffer_len(channel->tls, BUFFER_BYTES);
-    SSL_free_buffers(channel->tls);
+    BIO *buffer = BIO_new(BIO_f_buffer()), *in = SSL_get_rbio(channel->tls);
+    if (buffer && BIO_set_read_buffer_size(buffer, BUFFER_BYTES) && BIO_up_ref(in))
+        SSL_set0_rbio(channel->tls, BIO_push(buffer, in));
+    else
+        BIO_free(buffer);
 }
