@@ -1,5 +1,5 @@
-/* costs unix|tcp ROUNDS: times CUDA calls through a server, in turn with the bare transport. It runs
- * under `yoke remote`, and adds each round's figures to the series NAME.times. */
+/* costs unix|tcp ROUNDS: times CUDA calls through a server, in turn with the bare transport. It
+ * runs under `yoke remote`, and adds each round's figures to the series NAME.times. */
 #include "base/clock.h"
 #include "remote/gpu.h"
 
@@ -47,7 +47,8 @@ static void pair_by_tcp(int pair[2])
     pair[0] = socket(AF_INET, SOCK_STREAM, 0);
     require(listener >= 0 && pair[0] >= 0 && !bind(listener, any, sizeof place) &&
                 !listen(listener, 1) && !getsockname(listener, any, &(socklen_t){sizeof place}) &&
-                !connect(pair[0], any, sizeof place) && (pair[1] = accept(listener, NULL, NULL)) >= 0,
+                !connect(pair[0], any, sizeof place) &&
+                (pair[1] = accept(listener, NULL, NULL)) >= 0,
             "a loopback connection");
     for (int i = 0; i < 2; i++)
         setsockopt(pair[i], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));

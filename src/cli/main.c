@@ -54,7 +54,8 @@ static int dispatch(struct arena *arena, int count, char **words)
     } COMMANDS[] = {{"cc", command_cc},           {"explain", command_explain},
                     {"run", command_run_program}, {"devices", command_devices},
                     {"topo", command_topo},       {"place", command_place},
-                    {"serve", command_serve}, {"remote", command_remote}, {"top", command_top}, {"--as-rank", command_rank}};
+                    {"serve", command_serve},     {"remote", command_remote},
+                    {"top", command_top},         {"--as-rank", command_rank}};
     if (count == 0) {
         fputs(HELP, stderr);
         return EXIT_MISUSE;
@@ -66,7 +67,8 @@ static int dispatch(struct arena *arena, int count, char **words)
     for (int i = 0; i < COUNT(COMMANDS); i++)
         if (same_text(words[0], COMMANDS[i].name))
             return COMMANDS[i].run(arena, count - 1, words + 1);
-    say("'%s' is not a command; use run, cc, explain, devices, topo, place, serve, remote or top", words[0]);
+    say("'%s' is not a command; use run, cc, explain, devices, topo, place, serve, remote or top",
+        words[0]);
     return EXIT_MISUSE;
 }
 

@@ -101,7 +101,8 @@ static void new_memory_is_zero(void)
 
 static void a_modules_variables_count_against_the_quota(void)
 {
-#define HOARD(bytes) ".version 7.0\n.target sm_75\n.address_size 64\n.visible .global .b8 a[" #bytes "];"
+#define HOARD(bytes)                                                                               \
+    ".version 7.0\n.target sm_75\n.address_size 64\n.visible .global .b8 a[" #bytes "];"
     CUmodule module;
     size_t before = free_bytes();
     EXPECT(cuModuleLoadData(&module, HOARD(70000000)) == CUDA_ERROR_OUT_OF_MEMORY);

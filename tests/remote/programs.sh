@@ -55,10 +55,10 @@ END
     expect_in err "build with 'nvcc -cudart shared'"
 }
 
-yoke_programs_use_the_servers_gpus() {
+own_programs_use_the_servers_gpus() {
     start_server server
-    plain_cc -O2 "$TESTS/programs/arrays.c" -o oracle
-    yoke_cc -O2 "$TESTS/programs/arrays.c" -o program
+    plain_cc -O2 "$TESTS/system/scale.c" -o oracle
+    yoke_cc -O2 "$TESTS/system/scale.c" -o program
     ./oracle >expected
     YOKE_DEVICES=cpu,cuda YOKE_SPLIT=force YOKE_REQUIRE=gpu VIA=$TCP run_expecting 0 as ann ./program
     cmp expected out

@@ -1,5 +1,5 @@
-/* A peer that does not keep to the protocol: stranger PART ADDRESS COUNT [KEY-FILE]. It exits with 1
- * if the server does not treat it as it should. */
+/* A peer that does not keep to the protocol: stranger PART ADDRESS COUNT [KEY-FILE]. It exits with
+ * 1 if the server does not treat it as it should. */
 #include "base/clock.h"
 #include "remote/wire/dial.h"
 
@@ -75,10 +75,11 @@ static struct reply call(enum call call, const void *request, const void *bytes,
 {
     static char room[MOST_PIECE_BYTES];
     struct reply reply = {0};
-    expect(channel_write(&channel, &(struct call_header){call, count}, sizeof(struct call_header)) &&
-               channel_write(&channel, request, CALL_FORMS[call].request_bytes) &&
-               channel_write(&channel, bytes, count) && channel_flush(&channel),
-           "the worker takes no more");
+    expect(
+        channel_write(&channel, &(struct call_header){call, count}, sizeof(struct call_header)) &&
+            channel_write(&channel, request, CALL_FORMS[call].request_bytes) &&
+            channel_write(&channel, bytes, count) && channel_flush(&channel),
+        "the worker takes no more");
     while (CALL_FORMS[call].manner == ANSWERED) {
         expect(channel_read(&channel, &reply, sizeof reply) && reply.bytes <= sizeof room &&
                    channel_read(&channel, room, reply.bytes),

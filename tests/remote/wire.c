@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 #define KEY "key = 000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
-static const char TENANTS[] = "format = 1\n[ann]\nweight = 2.5\nmemory = 1.5G\npriority = high\n" KEY
-                              "\n\n[bob]\nclients = 3\n" KEY "\n";
+static const char TENANTS[] =
+    "format = 1\n[ann]\nweight = 2.5\nmemory = 1.5G\npriority = high\n" KEY
+    "\n\n[bob]\nclients = 3\n" KEY "\n";
 
 static struct roster roster;
 static struct yoke_status status;
@@ -63,7 +64,8 @@ TEST(a_mistake_in_it_is_named_with_its_line)
 
 TEST(a_damaged_file_is_refused_or_gives_sound_terms)
 {
-    static const char *const PIECES[] = {"[", "]\n", "=", "nan", "1e99", "-1", "T", "\r", ";", NULL};
+    static const char *const PIECES[] = {"[",  "]\n", "=",  "nan", "1e99",
+                                         "-1", "T",   "\r", ";",   NULL};
     for (long seed = 1; seed <= rounds(1500); seed++) {
         uint64_t random = seed;
         char *text = mutated(&random, TENANTS, PIECES);
@@ -74,7 +76,8 @@ TEST(a_damaged_file_is_refused_or_gives_sound_terms)
             assert_for_seed(seed, terms->weight >= 0.01 && terms->weight <= 10000 &&
                                       terms->priority < PRIORITY_COUNT && terms->most_clients > 0);
         }
-        assert_for_seed(seed, !is_read || !key_file_read(&(struct key){0}, "tenants", NULL, &status));
+        assert_for_seed(seed,
+                        !is_read || !key_file_read(&(struct key){0}, "tenants", NULL, &status));
         free(text);
     }
 }

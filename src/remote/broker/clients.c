@@ -85,8 +85,8 @@ void clients_reap(struct broker *broker)
         DL_SEARCH_SCALAR(broker->clients, client, worker, worker);
         if (!client)
             continue;
-        bool was_killed = client->stage == STAGE_ENDED && WIFSIGNALED(status) &&
-                          WTERMSIG(status) == SIGKILL;
+        bool was_killed =
+            client->stage == STAGE_ENDED && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
         if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_MALFORMED) {
             broker->refusals += client->card != NULL;
             client_log(client, "is refused: %s",

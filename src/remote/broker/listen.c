@@ -16,10 +16,10 @@ static void on_client(struct evconnlistener *listener, int socket, struct sockad
 
 static struct evconnlistener *listen_at(struct broker *broker, const void *place, socklen_t bytes)
 {
-    return evconnlistener_new_bind(
-        broker->events, on_client, broker,
-        LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, SOMAXCONN, place,
-        (int)bytes);
+    return evconnlistener_new_bind(broker->events, on_client, broker,
+                                   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC |
+                                       LEV_OPT_REUSEABLE,
+                                   SOMAXCONN, place, (int)bytes);
 }
 
 /* A socket that nobody listens on is what a killed server leaves. */

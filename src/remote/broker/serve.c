@@ -145,13 +145,13 @@ static void on_signal(int number, short what, void *context)
 static bool run(struct broker *broker, struct yoke_status *status)
 {
     struct event_base *base = broker->events;
-    struct event *events[] = {event_new(base, -1, EV_PERSIST, on_tick, broker),
-                              event_new(base, broker->hang_ups, EV_READ | EV_PERSIST, on_hang_up,
-                                        broker),
-                              evsignal_new(base, SIGCHLD, on_signal, broker),
-                              evsignal_new(base, SIGHUP, on_signal, broker),
-                              evsignal_new(base, SIGINT, on_signal, broker),
-                              evsignal_new(base, SIGTERM, on_signal, broker)};
+    struct event *events[] = {
+        event_new(base, -1, EV_PERSIST, on_tick, broker),
+        event_new(base, broker->hang_ups, EV_READ | EV_PERSIST, on_hang_up, broker),
+        evsignal_new(base, SIGCHLD, on_signal, broker),
+        evsignal_new(base, SIGHUP, on_signal, broker),
+        evsignal_new(base, SIGINT, on_signal, broker),
+        evsignal_new(base, SIGTERM, on_signal, broker)};
     const struct timeval tick = {.tv_usec = 100000};
     bool ok = true;
     for (int i = 0; i < COUNT(events); i++)

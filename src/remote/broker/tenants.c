@@ -167,7 +167,8 @@ static void print_terms(FILE *file, const struct terms *terms)
 
 /* Appending keeps the comments that its owner has written. The key goes out first, so that no
  * tenant is added whose key was lost. */
-static bool append(FILE *file, const char *path, struct terms *terms, FILE *key_file, struct yoke_status *status)
+static bool append(FILE *file, const char *path, struct terms *terms, FILE *key_file,
+                   struct yoke_status *status)
 {
     struct roster roster = {0};
     flock(fileno(file), LOCK_EX);

@@ -37,7 +37,8 @@ bool terms_set(struct terms *terms, const char *name, const char *value,
 
 bool roster_read(struct roster *roster, const char *path, struct yoke_status *status);
 
-/* Gives the tenant a new secret, prints its key file, and adds it to the file, which need not exist. */
+/* Gives the tenant a new secret, prints its key file, and adds it to the file, which need not
+ * exist. */
 bool roster_add(const char *path, struct terms *terms, FILE *key_file, struct yoke_status *status);
 
 #endif

@@ -42,8 +42,8 @@ static void set_variables(struct arena *arena, const struct caller *caller)
     if (caller->key_file)
         setenv(KEY_VARIABLE, absolute(arena, caller->key_file), true);
     const char *rest = getenv("LD_LIBRARY_PATH");
-    const char *own = absolute(
-        arena, arena_format(arena, "%s/../lib/yoke/remote", installation_root(arena)));
+    const char *own =
+        absolute(arena, arena_format(arena, "%s/../lib/yoke/remote", installation_root(arena)));
     setenv("LD_LIBRARY_PATH", rest && *rest ? arena_format(arena, "%s:%s", own, rest) : own, true);
 }
 

@@ -9,18 +9,12 @@
 #include <unistd.h>
 
 static const struct option FLAGS[] = {
-    {"listen", required_argument, NULL, 'l'},
-    {"socket-mode", required_argument, NULL, 'o'},
-    {"metrics", required_argument, NULL, 'e'},
-    {"watchdog", required_argument, NULL, 'g'},
-    {"drain", required_argument, NULL, 'd'},
-    {"tenants", required_argument, NULL, 't'},
-    {"add-tenant", required_argument, NULL, 'a'},
-    {"weight", required_argument, NULL, 'W'},
-    {"memory", required_argument, NULL, 'M'},
-    {"priority", required_argument, NULL, 'P'},
-    {"clients", required_argument, NULL, 'C'},
-    {0},
+    {"listen", required_argument, NULL, 'l'},     {"socket-mode", required_argument, NULL, 'o'},
+    {"metrics", required_argument, NULL, 'e'},    {"watchdog", required_argument, NULL, 'g'},
+    {"drain", required_argument, NULL, 'd'},      {"tenants", required_argument, NULL, 't'},
+    {"add-tenant", required_argument, NULL, 'a'}, {"weight", required_argument, NULL, 'W'},
+    {"memory", required_argument, NULL, 'M'},     {"priority", required_argument, NULL, 'P'},
+    {"clients", required_argument, NULL, 'C'},    {0},
 };
 
 struct wishes {

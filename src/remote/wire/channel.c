@@ -86,7 +86,8 @@ static bool spin(struct channel *channel, bool reading, double start_s, double m
     while (!is_ready(channel, reading, 0)) {
         double spun_s = clock_seconds() - start_s;
         if (spun_s > channel->spin_s)
-            channel->waits_before_spin = channel->backoff = MIN(2 * channel->backoff + 1, MOST_BACKOFF);
+            channel->waits_before_spin = channel->backoff =
+                MIN(2 * channel->backoff + 1, MOST_BACKOFF);
         if (spun_s > MIN(channel->spin_s, most_s))
             return false;
     }

@@ -1,4 +1,5 @@
-/* A stream of bytes both ways: over a socket, TLS or shared memory. One thread uses it at a time. */
+/* A stream of bytes both ways: over a socket, TLS or shared memory. One thread uses it at a time.
+ */
 #ifndef YOKE_REMOTE_WIRE_CHANNEL_H
 #define YOKE_REMOTE_WIRE_CHANNEL_H
 

@@ -1,8 +1,8 @@
 /* What a client and its worker say to each other. Both ends are generated from the table CALLS.
  *
  * A client sends a hello and gets a welcome. From then on it sends calls, which the worker serves
- * in order. The worker writes only while the client awaits an answer. Numbers are little-endian. No structure here
- * has padding, so none carries stray bytes. */
+ * in order. The worker writes only while the client awaits an answer. Numbers are little-endian. No
+ * structure here has padding, so none carries stray bytes. */
 #ifndef YOKE_REMOTE_WIRE_PROTOCOL_H
 #define YOKE_REMOTE_WIRE_PROTOCOL_H
 

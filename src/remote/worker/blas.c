@@ -120,7 +120,8 @@ static CUresult run(const struct blas_call *call, struct exchange *exchange)
     CUstream stream;
     if (!object || !stream_find(call->stream, &stream))
         return CUDA_ERROR_INVALID_HANDLE;
-    struct arguments arguments = {.scalars_on_host = call->pointer_mode == CUBLAS_POINTER_MODE_HOST};
+    struct arguments arguments = {.scalars_on_host =
+                                      call->pointer_mode == CUBLAS_POINTER_MODE_HOST};
     memcpy(arguments.items, exchange->bytes, exchange->count);
     const struct form *form = call->routine < ROUTINE_COUNT ? &FORMS[call->routine] : NULL;
     double size = form ? size_of(form, &arguments, exchange->count) : 0;

@@ -40,7 +40,8 @@ static CUresult wipe(CUdeviceptr address, uint64_t bytes)
     static CUstream stream;
     static CUevent wiped;
     CUresult error = CUDA_SUCCESS;
-    if ((!stream && (error = cuda.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, 0))) ||
+    if ((!stream &&
+         (error = cuda.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, 0))) ||
         (!wiped && (error = cuda.cuEventCreate(&wiped, CU_EVENT_DISABLE_TIMING))))
         return error;
     turn_begin_work(stream, &fill_cost, (double)bytes);

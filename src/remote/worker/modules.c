@@ -126,10 +126,10 @@ SERVE(occupancy)
 {
     const struct object *function = object_find(request->function, KIND_FUNCTION);
     int blocks = 0;
-    CUresult error = function ? cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                                    &blocks, function->real, (int)request->threads,
-                                    request->shared_bytes)
-                              : CUDA_ERROR_INVALID_HANDLE;
+    CUresult error =
+        function ? cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                       &blocks, function->real, (int)request->threads, request->shared_bytes)
+                 : CUDA_ERROR_INVALID_HANDLE;
     exchange->answer.values[0] = blocks;
     return error;
 }

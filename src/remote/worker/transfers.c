@@ -62,8 +62,8 @@ static CUresult begin_download(struct slot *slot, const struct rows *from, uint3
         return error;
     slot->bytes = from->width * from->count;
     struct rows to = {(uintptr_t)slot->buffer, from->width, from->width, from->count};
-    error =
-        copy_rows(&to, CU_MEMORYTYPE_HOST, from->address, from->pitch, CU_MEMORYTYPE_DEVICE, stream);
+    error = copy_rows(&to, CU_MEMORYTYPE_HOST, from->address, from->pitch, CU_MEMORYTYPE_DEVICE,
+                      stream);
     return error ? error : cuda.cuEventRecord(slot->done, stream);
 }
 

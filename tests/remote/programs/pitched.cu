@@ -46,7 +46,8 @@ static void in_three_dimensions()
     down.kind = cudaMemcpyDeviceToHost;
     OK(cudaMemcpy3D(&down));
     for (int i = 0; i < 24; i++)
-        EQUAL(box[i / 12][i / 4 % 3][i % 4], ((3 + i / 12) * SIDE + 2 + i / 4 % 3) * SIDE + 1 + i % 4);
+        EQUAL(box[i / 12][i / 4 % 3][i % 4],
+              ((3 + i / 12) * SIDE + 2 + i / 4 % 3) * SIDE + 1 + i % 4);
 }
 
 int main()

@@ -24,7 +24,8 @@ int main()
     char text[200] = "";
     rewind(captured);
     EQUAL(fread(text, 1, sizeof text - 1, captured) > 0, true);
-    EQUAL(strcmp(text, "round 1:  0.25 1099511627776%\nhost\nround 2:  0.50 1099511627776%\nhost\n"),
-          0);
+    EQUAL(
+        strcmp(text, "round 1:  0.25 1099511627776%\nhost\nround 2:  0.50 1099511627776%\nhost\n"),
+        0);
     return right();
 }

@@ -1,4 +1,5 @@
-/* Threads that each work in their own default stream. It is built with --default-stream per-thread. */
+/* Threads that each work in their own default stream. It is built with --default-stream per-thread.
+ */
 #include "check.h"
 
 #include <pthread.h>

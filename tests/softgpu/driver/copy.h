@@ -21,7 +21,7 @@ struct copy {
 /* `blocks` is for the calls without "Async" in their names. */
 CUresult copy_start(const struct copy *copy, CUstream stream, bool blocks);
 /* `width` counts values, of `value_bytes` each. */
-CUresult fill_start(struct place to, uint32_t value, size_t value_bytes, size_t width, size_t height,
-                    CUstream stream);
+CUresult fill_start(struct place to, uint32_t value, size_t value_bytes, size_t width,
+                    size_t height, CUstream stream);
 
 #endif

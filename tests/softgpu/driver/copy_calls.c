@@ -119,19 +119,19 @@ EXPORT CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hS
     return leave(copy_between_contexts(&copy, hStream));
 }
 
-#define FILLS(bits, T, value)                                                                   \
-    EXPORT CUresult cuMemsetD##bits##Async(CUdeviceptr dstDevice, T value, size_t N,            \
+#define FILLS(bits, T, value)                                                                      \
+    EXPORT CUresult cuMemsetD##bits##Async(CUdeviceptr dstDevice, T value, size_t N,               \
                                            CUstream hStream)                                       \
     {                                                                                              \
         ENTER(NEEDS_CONTEXT);                                                                      \
-        return leave(fill_start(on_device(dstDevice, NULL), value, sizeof(T), N, 1, hStream));  \
+        return leave(fill_start(on_device(dstDevice, NULL), value, sizeof(T), N, 1, hStream));     \
     }                                                                                              \
-    EXPORT CUresult cuMemsetD2D##bits##Async(CUdeviceptr dstDevice, size_t dstPitch, T value,   \
+    EXPORT CUresult cuMemsetD2D##bits##Async(CUdeviceptr dstDevice, size_t dstPitch, T value,      \
                                              size_t Width, size_t Height, CUstream hStream)        \
     {                                                                                              \
         ENTER(NEEDS_CONTEXT);                                                                      \
         struct place to = {.type = CU_MEMORYTYPE_DEVICE, .device = dstDevice, .pitch = dstPitch};  \
-        return leave(fill_start(to, value, sizeof(T), Width, Height, hStream));                 \
+        return leave(fill_start(to, value, sizeof(T), Width, Height, hStream));                    \
     }
 FILLS(8, unsigned char, uc)
 FILLS(16, unsigned short, us)

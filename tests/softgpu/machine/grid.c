@@ -23,8 +23,8 @@ static const struct services SERVICES = {.locate = access_locate,
                                          .trap = trap,
                                          .compute = rounding_compute,
                                          .narrow = rounding_narrow,
- .nanoseconds = nanoseconds,
- .print = print_formatted};
+                                         .nanoseconds = nanoseconds,
+                                         .print = print_formatted};
 
 static void split_index(uint64_t index, const uint32_t extents[3], uint32_t coordinates[3])
 {

@@ -35,7 +35,8 @@ EXPORT cublasStatus_t cublasCreate(cublasHandle_t *handle)
         return CUBLAS_STATUS_INVALID_VALUE;
     /* Freeing nothing makes the runtime give this thread a context. */
     int error = cudaFree(NULL);
-    if (!error && (error = yoke_blas_create(&remote, &status)) == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED)
+    if (!error &&
+        (error = yoke_blas_create(&remote, &status)) == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED)
         say("the GPU server cannot load NVIDIA's libcublas.so.13");
     if (error || status)
         return error ? CUBLAS_STATUS_NOT_INITIALIZED : status;
@@ -66,7 +67,7 @@ EXPORT cublasStatus_t cublasDestroy(cublasHandle_t handle)
     }
 
 /* Strides count elements. */
-#define COPIES(name, direction, width, count, from, from_stride, to, to_stride, ...)                 \
+#define COPIES(name, direction, width, count, from, from_stride, to, to_stride, ...)               \
     EXPORT cublasStatus_t name(__VA_ARGS__)                                                        \
     {                                                                                              \
         return copy(to, to_stride, from, from_stride, width, count, elemSize, direction, NULL);    \
@@ -82,11 +83,10 @@ static cublasStatus_t copy(void *to, long to_stride, const void *from, long from
 {
     if (width < 0 || count < 0 || bytes <= 0 || to_stride <= 0 || from_stride <= 0)
         return CUBLAS_STATUS_INVALID_VALUE;
-    cudaError_t error =
-        stream ? cudaMemcpy2DAsync(to, to_stride * bytes, from, from_stride * bytes, width * bytes,
-                                   count, kind, *stream)
-               : cudaMemcpy2D(to, to_stride * bytes, from, from_stride * bytes, width * bytes, count,
-                              kind);
+    cudaError_t error = stream ? cudaMemcpy2DAsync(to, to_stride * bytes, from, from_stride * bytes,
+                                                   width * bytes, count, kind, *stream)
+                               : cudaMemcpy2D(to, to_stride * bytes, from, from_stride * bytes,
+                                              width * bytes, count, kind);
     return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 

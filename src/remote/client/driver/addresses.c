@@ -42,7 +42,8 @@ static bool is_taken(uint64_t start, uint64_t bytes, bool by_variables)
  * for an address that no host has. */
 static struct range own_pages(uint64_t address, uint64_t bytes)
 {
-    uint64_t page = getpagesize(), start = address / page * page, end = roundup(address + bytes, page);
+    uint64_t page = getpagesize(), start = address / page * page,
+             end = roundup(address + bytes, page);
     if (end >> 47)
         return (struct range){0};
     if (is_taken(start, page, false))

@@ -106,7 +106,7 @@ CUresult fill_rows(struct rows rows, uint32_t value, uint32_t value_bytes, CUstr
 CUresult host_settle(uint64_t address, uint64_t bytes);
 
 /* modules.c */
-CUresult launch(CUfunction handle, struct launch_request shape, CUstream stream,
-                void **parameters, void **extra);
+CUresult launch(CUfunction handle, struct launch_request shape, CUstream stream, void **parameters,
+                void **extra);
 
 #endif

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-/* A download that blocks is collected this often, so that few of the worker's buffers take turns. */
+/* A download that blocks is collected this often, so that few of the worker's buffers take turns.
+ */
 enum { PIECES_PER_ROUND = 16 };
 
 /* Rows on the host, if `context` is null. */
@@ -99,7 +100,8 @@ static CUresult copy_on_host(const struct rows *to, const struct rows *from)
     return CUDA_SUCCESS;
 }
 
-static CUresult move(struct queue queue, const struct side *to, const struct side *from, bool blocks)
+static CUresult move(struct queue queue, const struct side *to, const struct side *from,
+                     bool blocks)
 {
     if (!to->context && !from->context)
         return copy_on_host(&to->rows, &from->rows);

@@ -81,7 +81,8 @@ void link_open(struct link *link, struct channel *channel, const char *server)
     sigset_t all, usual;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
-    link->has_sender = !channel->rings && !pthread_create(&link->sender, NULL, send_stragglers, link);
+    link->has_sender =
+        !channel->rings && !pthread_create(&link->sender, NULL, send_stragglers, link);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     pthread_mutex_unlock(&link->lock);
 }
@@ -158,8 +159,9 @@ static bool take_answer(struct link *link, struct cargo *cargo)
         if (reply->kind == REPLY_ANSWER)
             return reply->bytes <= cargo->room_bytes &&
                    channel_read(link->channel, cargo->room, reply->bytes);
-        if (!(reply->kind == REPLY_DELIVERY ? take_delivery(link, reply)
-                                            : reply->kind == REPLY_OUTPUT && take_output(link, reply)))
+        if (!(reply->kind == REPLY_DELIVERY
+                  ? take_delivery(link, reply)
+                  : reply->kind == REPLY_OUTPUT && take_output(link, reply)))
             break;
     }
     return false;

@@ -51,11 +51,11 @@ static const char *suffix_of(const char *name, int version)
         int since;
         const char *suffix;
     } CHANGES[] = {
-        {"cuCtxCreate", 12050, "_v4"},       {"cuCtxCreate", 11040, "_v3"},
-        {"cuCtxCreate", 0, "_v2"},           {"cuCtxGetDevice", 13000, "_v2"},
-        {"cuCtxGetDevice", 0, ""},           {"cuCtxSynchronize", 13000, "_v2"},
-        {"cuCtxSynchronize", 0, ""},         {"cuGetProcAddress", 12000, "_v2"},
-        {"cuGetProcAddress", 0, ""},         {"cuStreamGetCtx", 12050, "_v2"},
+        {"cuCtxCreate", 12050, "_v4"}, {"cuCtxCreate", 11040, "_v3"},
+        {"cuCtxCreate", 0, "_v2"},     {"cuCtxGetDevice", 13000, "_v2"},
+        {"cuCtxGetDevice", 0, ""},     {"cuCtxSynchronize", 13000, "_v2"},
+        {"cuCtxSynchronize", 0, ""},   {"cuGetProcAddress", 12000, "_v2"},
+        {"cuGetProcAddress", 0, ""},   {"cuStreamGetCtx", 12050, "_v2"},
         {"cuStreamGetCtx", 0, ""},
     };
     for (int i = 0; i < COUNT(CHANGES); i++)

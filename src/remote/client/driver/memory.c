@@ -93,7 +93,8 @@ EXPORT CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
     TRY(check_device(0));
     if (Flags & CU_MEMHOSTALLOC_DEVICEMAP)
         return refuse("mapped host memory");
-    REQUIRE(pp && bytesize && !(Flags & ~(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_WRITECOMBINED)));
+    REQUIRE(pp && bytesize &&
+            !(Flags & ~(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_WRITECOMBINED)));
     if (posix_memalign(pp, getpagesize(), bytesize))
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (pinned_add((uintptr_t)*pp, bytesize, PINNED_BY_US))

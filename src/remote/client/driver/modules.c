@@ -106,11 +106,13 @@ static CUresult describe(struct object *function, const struct object *module, c
     TRY(CALL(&module->context->link, function, &cargo, function->handle, module->handle));
     size_t bytes = cargo.answer.bytes;
     REQUIRE(bytes >= sizeof signature.attributes);
-    function->parameter_count = (bytes - sizeof signature.attributes) / sizeof *signature.parameters;
+    function->parameter_count =
+        (bytes - sizeof signature.attributes) / sizeof *signature.parameters;
     function->parameter_bytes = 0;
     for (int i = 0; i < function->parameter_count; i++)
-        function->parameter_bytes = MAX(function->parameter_bytes, signature.parameters[i].offset +
-                                                                       signature.parameters[i].bytes);
+        function->parameter_bytes =
+            MAX(function->parameter_bytes,
+                signature.parameters[i].offset + signature.parameters[i].bytes);
     REQUIRE(function->parameter_bytes <= MOST_PARAMETER_BYTES);
     if (!(function->signature = malloc(bytes)) || !(function->name = strdup(name)))
         return CUDA_ERROR_OUT_OF_MEMORY;

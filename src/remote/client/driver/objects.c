@@ -77,7 +77,8 @@ CUresult object_destroy(void *handle, enum kind kind)
 void objects_forget_all(CUcontext context)
 {
     pthread_mutex_lock(&context->objects_lock);
-    for (struct object *object = context->objects; object && object->handle; object = object->next) {
+    for (struct object *object = context->objects; object && object->handle;
+         object = object->next) {
         clear(object);
         object->handle = 0;
     }
@@ -118,8 +119,9 @@ EXPORT CUresult yoke_blas_run(void *handle, struct blas_order *order)
     order->call.handle = object->handle;
     order->call.stream = queue.handle;
     struct cargo cargo = cargo_of(order->arguments, order->count * sizeof *order->arguments);
-    CUresult error = link_call(&queue.context->link, order->awaits_answer ? CALL_blas_ask : CALL_blas,
-                               &order->call, &cargo);
+    CUresult error =
+        link_call(&queue.context->link, order->awaits_answer ? CALL_blas_ask : CALL_blas,
+                  &order->call, &cargo);
     order->answer = cargo.answer;
     return error;
 }

@@ -17,18 +17,18 @@ static CUstream meant(CUstream stream)
 #define LINE(to, from) ((struct box){to, from, ByteCount, 1, 1})
 
 /* The descriptors are different types whose fields have the same names. */
-#define PLACE(copy, side, z, height)                                                                \
-    {(copy)->side##MemoryType,                                                                      \
-     ((copy)->side##MemoryType == CU_MEMORYTYPE_HOST ? (uintptr_t)(copy)->side##Host                 \
-                                                    : (copy)->side##Device) +                       \
-         ((z) * (height) + (copy)->side##Y) * (copy)->side##Pitch + (copy)->side##XInBytes,           \
+#define PLACE(copy, side, z, height)                                                               \
+    {(copy)->side##MemoryType,                                                                     \
+     ((copy)->side##MemoryType == CU_MEMORYTYPE_HOST ? (uintptr_t)(copy)->side##Host               \
+                                                     : (copy)->side##Device) +                     \
+         ((z) * (height) + (copy)->side##Y) * (copy)->side##Pitch + (copy)->side##XInBytes,        \
      (copy)->side##Pitch, height}
-#define FLAT(copy)                                                                                  \
-    ((struct box){PLACE(copy, dst, 0UL, 0UL), PLACE(copy, src, 0UL, 0UL), (copy)->WidthInBytes,       \
+#define FLAT(copy)                                                                                 \
+    ((struct box){PLACE(copy, dst, 0UL, 0UL), PLACE(copy, src, 0UL, 0UL), (copy)->WidthInBytes,    \
                   (copy)->Height, 1})
-#define SOLID(copy)                                                                                 \
-    ((struct box){PLACE(copy, dst, (copy)->dstZ, (copy)->dstHeight),                                  \
-                  PLACE(copy, src, (copy)->srcZ, (copy)->srcHeight), (copy)->WidthInBytes,             \
+#define SOLID(copy)                                                                                \
+    ((struct box){PLACE(copy, dst, (copy)->dstZ, (copy)->dstHeight),                               \
+                  PLACE(copy, src, (copy)->srcZ, (copy)->srcHeight), (copy)->WidthInBytes,         \
                   (copy)->Height, (copy)->Depth})
 
 /* Each of these defines a call that blocks, and its twin that takes a stream. */
@@ -174,10 +174,12 @@ EXPORT CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigne
 }
 
 #define SHAPE(from, is_cooperative)                                                                \
-    (struct launch_request){.grid = {from gridDimX, from gridDimY, from gridDimZ},                 \
-                            .block = {from blockDimX, from blockDimY, from blockDimZ},             \
-                            .shared_bytes = from sharedMemBytes,                                   \
-                            .cooperative = (is_cooperative)}
+    (struct launch_request)                                                                        \
+    {                                                                                              \
+        .grid = {from gridDimX, from gridDimY, from gridDimZ},                                     \
+        .block = {from blockDimX, from blockDimY, from blockDimZ},                                 \
+        .shared_bytes = from sharedMemBytes, .cooperative = (is_cooperative)                       \
+    }
 
 EXPORT CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
                                unsigned gridDimZ, unsigned blockDimX, unsigned blockDimY,

@@ -16,8 +16,9 @@ static cudaError_t transfer(const struct cudaMemcpy3DParms *box, cudaStream_t st
     TRY(enter());
     REQUIRE(box && !box->srcArray && !box->dstArray);
     TRY(box->kind <= cudaMemcpyDefault ? cudaSuccess : cudaErrorInvalidMemcpyDirection);
-    TRY(box->extent.width <= MIN(box->srcPtr.pitch, box->dstPtr.pitch) ? cudaSuccess
-                                                                       : cudaErrorInvalidPitchValue);
+    TRY(box->extent.width <= MIN(box->srcPtr.pitch, box->dstPtr.pitch)
+            ? cudaSuccess
+            : cudaErrorInvalidPitchValue);
     bool is_within = box->kind == cudaMemcpyDeviceToDevice;
 #define SIDE(side, is_device)                                                                      \
     .side##MemoryType = (is_device) ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_UNIFIED,                \
@@ -173,11 +174,16 @@ EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const v
     REQUIRE(config && config->dynamicSmemBytes <= UINT32_MAX);
     TRY(find_function(func, &function));
     const dim3 *grid = &config->gridDim, *block = &config->blockDim;
-    CUlaunchConfig same = {grid->x,        grid->y,
-                           grid->z,        block->x,
-                           block->y,       block->z,
-                           config->dynamicSmemBytes, config->stream,
-                           (CUlaunchAttribute *)config->attrs, config->numAttrs};
+    CUlaunchConfig same = {grid->x,
+                           grid->y,
+                           grid->z,
+                           block->x,
+                           block->y,
+                           block->z,
+                           config->dynamicSmemBytes,
+                           config->stream,
+                           (CUlaunchAttribute *)config->attrs,
+                           config->numAttrs};
     int error = cuLaunchKernelEx(&same, function, args, NULL);
     return noted(error == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : error);
 }
