@@ -16,13 +16,18 @@ static char *bulk;
 
 static void require(bool holds, const char *what)
 {
-    must_succeed(holds ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN, what);
+    if (!holds) {
+        fprintf(stderr, "costs: this failed: %s\n", what);
+        exit(EXIT_FAILURE);
+    }
 }
 
 static void add_to_series(const char *file, double figure)
 {
     FILE *series = fopen(file, "a");
-    require(series && fprintf(series, "%.4f\n", figure) > 0 && fclose(series) == 0, file);
+    require(series, file);
+    fprintf(series, "%.4f\n", figure);
+    require(fclose(series) == 0, file);
 }
 
 static bool receive(int line, void *bytes, size_t count)

@@ -12,6 +12,7 @@
  *   SCALAR   a pointer to one TYPE, on the host or the device as the handle's pointer mode says
  *   RESULT   the same, but written
  *   UNTYPED  a SCALAR whose type the parameters computeType and Ctype give */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 // clang-format off
 #define INT(A, name) A(VALUE, int, name)
 #define VECTOR(A, T, x) A(DEVICE, T *, x) INT(A, inc##x)
@@ -87,6 +88,7 @@
     OF_COMPLEXES(X, C, c, Sc, cuComplex, float) OF_COMPLEXES(X, Z, z, Dz, cuDoubleComplex, double) \
     X(GemmEx, GEMM_EX, void, void) X(GemmStridedBatchedEx, GEMM_STRIDED_EX, void, void)
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define AS_ROUTINE(name, ...) ROUTINE_##name,
 enum routine { ROUTINES(AS_ROUTINE) ROUTINE_COUNT };

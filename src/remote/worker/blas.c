@@ -125,7 +125,7 @@ static CUresult run(const struct blas_call *call, struct exchange *exchange)
     memcpy(arguments.items, exchange->bytes, exchange->count);
     const struct form *form = call->routine < ROUTINE_COUNT ? &FORMS[call->routine] : NULL;
     double size = form ? size_of(form, &arguments, exchange->count) : 0;
-    if (size <= 0 || call->pointer_mode > CUBLAS_POINTER_MODE_DEVICE)
+    if (!form || size <= 0 || call->pointer_mode > CUBLAS_POINTER_MODE_DEVICE)
         return CUDA_ERROR_INVALID_VALUE;
     void **symbol = &symbols[call->routine];
     if (!*symbol && !(*symbol = dlsym(library, form->symbol)))
