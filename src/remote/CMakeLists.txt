@@ -13,6 +13,9 @@ if(NOT (IS_CUDA_13 AND OPENSSL_FOUND AND LIBEVENT_CORE AND LIBEVENT_HTTP AND INI
 endif()
 include_directories(SYSTEM ${CUDA_INCLUDE} ${UTHASH_INCLUDE})
 
+# A hundred routines that only pass their arguments on are slow to optimise, and gain nothing by it.
+set_source_files_properties(worker/blas.c client/blas/routines.c PROPERTIES COMPILE_OPTIONS "-O0;-g1")
+
 sources_in(WIRE wire)
 add_library(remote_wire STATIC ${WIRE})
 target_link_libraries(remote_wire PUBLIC base OpenSSL::SSL ${INIH} Threads::Threads)

@@ -44,11 +44,18 @@ if(NVCC AND (NOT YOKE_SANITIZE OR EXISTS ${OBJECTS}/add.o))
   file(GLOB SOURCES CONFIGURE_DEPENDS programs/*.cu)
   foreach(source ${SOURCES})
     get_filename_component(name ${source} NAME_WE)
+    # Most of nvcc's time goes to headers, and these flags leave it fewer.
+    set(flags -std=c++11)
+    if(name STREQUAL scan)
+      set(flags -DCCCL_DISABLE_FP16_SUPPORT -DCCCL_DISABLE_BF16_SUPPORT -DCCCL_DISABLE_NVTX)
+    elseif(name STREQUAL threads)
+      list(APPEND flags --default-stream=per-thread)
+    endif()
     if(NOT YOKE_SANITIZE)
       add_custom_command(
         OUTPUT ${OBJECTS}/${name}.o DEPENDS ${source} programs/check.h
-        COMMAND ${NVCC} -c --no-compress -arch=compute_75 -Xcompiler=-fPIE ${source} -o ${OBJECTS}/${name}.o
-                --default-stream=$<IF:$<STREQUAL:${name},threads>,per-thread,legacy>)
+        COMMAND ${NVCC} -c --no-compress -arch=compute_75 -Xcompiler=-fPIE ${flags} ${source}
+                -o ${OBJECTS}/${name}.o)
     endif()
     link_program(${name} ${name} shared $<$<STREQUAL:${name},blas>:-lcublas>)
   endforeach()

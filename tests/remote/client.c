@@ -74,7 +74,7 @@ static size_t free_bytes(void)
 {
     size_t bytes, total;
     MUST(cuMemGetInfo(&bytes, &total));
-    EXPECT(total == QUOTA_BYTES);
+    EXPECT(total == QUOTA_BYTES && !cuDeviceTotalMem(&total, 0) && total == QUOTA_BYTES);
     return bytes;
 }
 

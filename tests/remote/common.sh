@@ -7,6 +7,8 @@
 PATH=$BUILD/tests/remote:$PATH
 # shellcheck disable=SC2034
 DRIVER=$BUILD/softgpu
+# Modules are translated once for all builds, and a sanitized crowd is a small one.
+[ -z "$SANITIZE" ] || export SOFTGPU_CACHE=$BUILD/../test-cache/yoke-softgpu CROWD=8
 
 play() {
     local name

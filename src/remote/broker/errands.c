@@ -77,6 +77,9 @@ static void put_to_work(struct client *client, int wanted)
 {
     struct gpu gpus[MOST_GPUS];
     cards_list(client->broker, wanted, gpus);
+    /* A program that sizes its work by the card must not count on more than its quota. */
+    for (int i = 0; i < client->broker->card_count; i++)
+        gpus[i].memory_bytes = MIN(gpus[i].memory_bytes, client->tenant->terms.memory_bytes);
     client->stage = STAGE_WORKING;
     client->card = &client->broker->cards[gpus->number];
     client->claim.flow = &client->tenant->flows[gpus->number];
