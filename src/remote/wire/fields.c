@@ -48,18 +48,22 @@ static bool announce(struct reading *reading, const char *line)
                : status_fail(&reading->cause, "a section is one word in brackets");
 }
 
-/* It drops the indentation, which inih would take for the continuation of a value. */
+/* It drops the indentation, which inih would take for the continuation of a value, and a comment
+ * after '#', which inih knows only at the start of a line. */
 static bool read_line(struct reading *reading, char *line, int capacity)
 {
     int length = 0, byte;
-    while ((byte = getc(reading->file)) != EOF && byte != '\n') {
+    while ((byte = getc(reading->file)) != EOF && byte != '\n' && byte != '\r') {
         if (!byte)
             return status_fail(&reading->cause, "it has a null byte; save the file as UTF-8");
         if (length == capacity - 2)
             return status_fail(&reading->cause, "it is longer than %d bytes", length);
         line[length++] = (char)byte;
     }
+    if (byte == '\r' && (byte = getc(reading->file)) != '\n')
+        ungetc(byte, reading->file);
     line[length] = '\0';
+    line[strcspn(line, "#")] = '\0';
     size_t margin = strspn(line, " \t");
     memmove(line, line + margin, length - margin + 1);
     if (reading->line > MOST_LINES)
