@@ -13,6 +13,9 @@ if(NOT (IS_CUDA_13 AND OPENSSL_FOUND AND LIBEVENT_CORE AND LIBEVENT_HTTP AND INI
 endif()
 include_directories(SYSTEM ${CUDA_INCLUDE} ${UTHASH_INCLUDE})
 
+if(YOKE_SANITIZE)
+  add_compile_options(-O0) # its tests are short, so compiling is most of their cost
+endif()
 # A hundred routines that only pass their arguments on are slow to optimise, and gain nothing by it.
 set_source_files_properties(worker/blas.c client/blas/routines.c PROPERTIES COMPILE_OPTIONS "-O0;-g1")
 

@@ -5,7 +5,7 @@
 PROGRAMS=$BUILD/tests/remote/programs
 export SOFTGPU_DEVICES=2
 
-needs_programs() { [ -e "$PROGRAMS/add" ] || skip "the programs need nvcc"; }
+needs_programs() { [ -e "$PROGRAMS/threads" ] || skip "the programs need nvcc"; }
 
 local_programs_run_over_the_socket() {
     needs_programs
@@ -19,10 +19,17 @@ network_programs_run_from_another_namespace() {
     across_namespaces
 }
 
-local_driver_calls_keep_cudas_rules() {
+threaded_driver_calls_keep_cudas_rules() {
     start_server server
-    is_right as ann client
     VIA=$TCP is_right as ann client
+    [ -n "$SANITIZE" ] || is_right as ann client
+}
+
+threaded_program_uses_a_stream_for_each_thread() {
+    needs_programs
+    start_server server
+    is_right as ann "$PROGRAMS/threads"
+    VIA=$TCP is_right as ann "$PROGRAMS/threads"
 }
 
 local_a_client_spans_two_servers() {

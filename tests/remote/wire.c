@@ -38,9 +38,9 @@ TEST(a_tenants_file_reads_however_it_was_typed)
 {
     assert_true(reads(TENANTS));
     assert_is_ann_and_bob();
-    assert_true(reads("\xef\xbb\xbf# ours\r\nFormat=1\r\n\r\n [ ann ] ; first\r\n\tWEIGHT: 2.50 # more\r"
-                      "  Memory = 1536 MiB\r\n priority = High\r\n" KEY "\r\n[bob]\r\n" KEY
-                      "\r\nclients=3"));
+    assert_true(reads(
+        "\xef\xbb\xbf# ours\r\nFormat=1\r\n\r\n [ ann ] ; first\r\n\tWEIGHT: 2.50 # more\r"
+        "  Memory = 1536 MiB\r\n priority = High\r\n" KEY "\r\n[bob]\r\n" KEY "\r\nclients=3"));
     assert_is_ann_and_bob();
 }
 

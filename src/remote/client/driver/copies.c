@@ -38,7 +38,8 @@ static bool next_piece(const struct rows *whole, struct cursor *at)
         at->row += at->count;
     }
     at->width = MIN(whole->width - at->column, MOST_PIECE_BYTES);
-    at->count = MIN(whole->count - at->row, MAX(MOST_PIECE_BYTES / whole->width, 1));
+    bool are_rows_whole = whole->width && whole->width <= MOST_PIECE_BYTES;
+    at->count = MIN(whole->count - at->row, are_rows_whole ? MOST_PIECE_BYTES / whole->width : 1);
     return at->row < whole->count;
 }
 
