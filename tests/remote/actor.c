@@ -61,7 +61,7 @@ static void count(void)
         MUST(seen == ++rounds ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN);
         if (rounds == 1)
             say_ready();
-    } while (usleep(20000), access("enough", F_OK) != 0);
+    } while (usleep(100000), access("enough", F_OK) != 0);
 }
 
 /* It ends with 0 only if its kernel's stray write is told. */

@@ -11,8 +11,9 @@ DRIVER=$BUILD/softgpu
 [ -z "$SANITIZE" ] || export SOFTGPU_CACHE=$BUILD/../test-cache/yoke-softgpu CROWD=8
 
 play() {
-    local name
-    for name in $(compgen -A function "$1"); do
+    local name names
+    names=$(compgen -A function "$1") || fail "no test is named $1..."
+    for name in $names; do
         mkdir "$WORK/$name"
         (
             cd "$WORK/$name"

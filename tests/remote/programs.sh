@@ -32,7 +32,7 @@ threaded_program_uses_a_stream_for_each_thread() {
     VIA=$TCP is_right as ann "$PROGRAMS/threads"
 }
 
-local_a_client_spans_two_servers() {
+reach_a_client_spans_two_servers() {
     needs_programs
     start_server first
     local first=$TCP
@@ -43,7 +43,7 @@ local_a_client_spans_two_servers() {
     expect_in err "cannot reach the GPU server unix:absent"
 }
 
-local_what_cannot_work_fails_with_its_cause() {
+reach_what_cannot_work_fails_with_its_cause() {
     needs_programs
     start_server server
     local use cause
