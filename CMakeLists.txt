@@ -35,7 +35,7 @@ if(NOT YOKE_RUNTIME_ONLY)
 
   # These are built by cc and by yoke as they are run. Here they only meet the warnings and lint.
   file(GLOB PROGRAMS CONFIGURE_DEPENDS examples/*.c bench/programs/*.c tests/programs/*.c
-                                       tests/system/*.c tests/random/support.c)
+                                       tests/resident/*.c tests/system/*.c tests/random/support.c)
   add_library(programs OBJECT ${PROGRAMS})
   target_compile_options(programs PRIVATE -fopenmp -O0)
 endif()

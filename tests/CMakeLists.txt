@@ -57,6 +57,9 @@ endforeach()
 set_property(TEST programs.teams.ranks programs.large.cuda APPEND PROPERTY LABELS tsan)
 set_property(TEST programs.memory.cuda programs.large.cuda APPEND PROPERTY LABELS asan)
 
+add_shell_test(resident.ranks "ranks;asan" resident/resident.sh ranks)
+add_shell_test(resident.cuda cuda resident/resident.sh cuda)
+
 add_shell_test(system.commands "cpu;asan" system/commands.sh)
 add_shell_test(system.fatal cpu system/fatal.sh)
 add_shell_test(system.life "cpu;asan;tsan" system/life.sh 1 cpu)

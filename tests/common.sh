@@ -73,7 +73,7 @@ quietly() {
 }
 
 # expect_json FILE TEST, where TEST is in jq's language
-expect_json() { jq -e "$2" "$1" >/dev/null || fail "'$2' does not hold of: $(cat "$1")"; }
+expect_json() { jq -e "$2" "$1" >/dev/null || fail "'$2' does not hold of: $(tr -s ' \n' ' ' <"$1")"; }
 
 # Runs the function that the first argument names or, given none, each one named test_*.
 run_tests() {

@@ -38,6 +38,9 @@ struct yoke_call {
     int follow_up;            /* starts as 0; set if yoke_follow_up is due */
     int obstacle;             /* starts as 0; the runtime notes here why the call must decline */
     int has_rows; /* starts as 0; the runtime has looked at the tables of row pointers */
+    long chunk;   /* of the schedule clause, or 0 */
+    const char
+        *watched; /* the loop's place if the code around it is watched, else null; see watch.h */
 };
 
 /* Reads an integer for the loop. Unless every iteration is `sure` to, it may not be there. */
@@ -65,8 +68,7 @@ struct yoke_parts {
     union yoke_value totals[YOKE_MAX_SUMS];
 };
 
-/* `chunk` is the schedule clause's, or 0. */
-void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call, long chunk);
+void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call);
 
 /* If `may_meet`, each thread calls this before it takes parts. Should the whole team come with the
  * same arguments, they run the loop as one launch, and the parts have only its sums to hand back.

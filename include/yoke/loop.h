@@ -39,7 +39,14 @@ enum {
     YOKE_LOOP_INEXACT = 32,     /* more than its reductions may differ from cc's in the last bits */
     YOKE_LOOP_EITHER_ZERO = 64, /* it takes the least or the greatest of reals */
     YOKE_LOOP_NOWAIT = 128,
-    YOKE_LOOP_ROWS = 256 /* one of its arrays has a `spacing` */
+    YOKE_LOOP_ROWS = 256, /* one of its arrays has a `spacing` */
+    /* CPU kernels keep the order of its iterations and of their accesses. With the parts that
+     * OpenMP would give to each thread, it then needs no proof that they are independent. */
+    YOKE_LOOP_ORDERED = 512,
+    YOKE_LOOP_INDIRECT = 1024,  /* its shape has a YOKE_TERM_LOAD */
+    YOKE_LOOP_ATOMIC = 2048,    /* it updates elements that other threads update too */
+    YOKE_LOOP_EXACT_SUM = 4096, /* one of its sums has `terms` */
+    YOKE_LOOP_MEETS = 8192      /* a team must run it as one launch, or those would vary */
 };
 
 /* Runs a block of iterations, and folds their reductions into `sums`. */
@@ -65,6 +72,10 @@ struct yoke_sum {
     const char *name;
     int real_bytes; /* 0 for an integer */
     int is_shared;  /* the loop as written updates it in place, under `atomic` or `critical` */
+    /* Under -fyoke-exact, kernels store each iteration's term in this array, which the runtime
+     * provides, and leave the sum alone. Otherwise -1. */
+    int terms;
+    int multiplies;
 };
 
 struct yoke_loop {

@@ -27,7 +27,8 @@ enum yoke_term_op {
     YOKE_TERM_LESS,
     YOKE_TERM_EQUAL,
     YOKE_TERM_NOT,
-    YOKE_TERM_SELECT
+    YOKE_TERM_SELECT,
+    YOKE_TERM_LOAD /* value is an array that the loop does not write; the operand is an offset */
 };
 
 enum {
@@ -80,12 +81,22 @@ struct yoke_access {
     unsigned short offset;   /* a term, in bytes */
     /* If not 0, kernels keep the element in a register through the loop at this depth. */
     unsigned short held_from;
-    unsigned short is_real; /* float or double */
+    unsigned char is_real; /* float or double */
+    unsigned char flags;
 };
 
 enum {
-    YOKE_ARRAY_APART = 1, /* kernels keep its elements in registers: no other may overlap it */
-    YOKE_ARRAY_FRESH = 2  /* made for this launch, so that no other can overlap it */
+    YOKE_ACCESS_SCATTERED = 1, /* data decides its address */
+    YOKE_ACCESS_TYPED = 2,     /* C's rules keep it from objects of another type */
+    YOKE_ACCESS_WHOLE = 4      /* what is captured is a variable, and no part of a larger object */
+};
+
+enum {
+    YOKE_ARRAY_APART = 1,   /* kernels keep its elements in registers: no other may overlap it */
+    YOKE_ARRAY_FRESH = 2,   /* made for this launch, so that no other can overlap it */
+    YOKE_ARRAY_INDEXES = 4, /* a YOKE_TERM_LOAD reads it */
+    YOKE_ARRAY_TERMS = 8,   /* see yoke_sum */
+    YOKE_ARRAY_SCRATCH = 16 /* it stands for one that the body declares */
 };
 
 /* The first arguments of a launch point at its arrays. */

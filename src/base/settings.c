@@ -109,6 +109,11 @@ static bool read_check(struct settings *settings, char *value)
     return read_switch(&settings->check, value);
 }
 
+static bool read_resident(struct settings *settings, char *value)
+{
+    return read_switch(&settings->resident, value);
+}
+
 static bool read_loops(struct settings *settings, char *value)
 {
     return selection_read(&settings->loops, value);
@@ -147,6 +152,7 @@ static const struct {
     {"YOKE_CLUSTER", read_cluster, "0 or 1"},
     {"YOKE_SUMMARY", read_summary, "0 or 1"},
     {"YOKE_CHECK", read_check, "0 or 1"},
+    {"YOKE_RESIDENT", read_resident, "0 or 1"},
     {"YOKE_LOOPS", read_loops,
      "'none', or up to 64 places such as '-heat.c:41,-solve.c' (all but those) or 'heat.c:41' "
      "(only that)"},
@@ -175,7 +181,8 @@ static int trim(const char **value)
 
 bool settings_read(struct settings *settings, char *const *environment, struct yoke_status *status)
 {
-    *settings = (struct settings){.use_cpu = true, .cluster = true, .isa_cap = YOKE_ISA_COUNT};
+    *settings = (struct settings){
+        .use_cpu = true, .cluster = true, .resident = true, .isa_cap = YOKE_ISA_COUNT};
     for (; environment && *environment; environment++) {
         int i = find_setting(*environment);
         if (i < 0 || !TABLE[i].read)

@@ -32,7 +32,7 @@ struct settings {
     bool force_split;
     uint64_t split_seed;
     enum yoke_isa isa_cap; /* YOKE_ISA_COUNT for none */
-    bool cluster, summary, check;
+    bool cluster, summary, check, resident;
     struct selection loops;
     char report[PATH_MAX], plugin_folder[PATH_MAX]; /* empty if unset */
 };

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 bool status_fail(struct yoke_status *status, const char *format, ...)
@@ -21,4 +22,14 @@ void say(const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     dprintf(STDERR_FILENO, "yoke: %s\n", message);
+}
+
+void *grow_or_end(void *items, size_t count, size_t item_bytes)
+{
+    items = reallocarray(items, count ? count : 1, item_bytes);
+    if (!items) {
+        say("out of memory");
+        abort();
+    }
+    return items;
 }

@@ -3,6 +3,7 @@
 #define YOKE_BASE_STATUS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <yoke/status.h>
 
 enum { EXIT_MISUSE = 2 };
@@ -13,5 +14,8 @@ bool status_fail(struct yoke_status *status, const char *format, ...)
 
 /* One line, after "yoke: ". It bypasses the program's `stderr`, whose state is not ours. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* As reallocarray, for small tables without which a run cannot go on: running out ends it. */
+void *grow_or_end(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 
 #endif

@@ -70,6 +70,19 @@ void box_fill_gaps(struct box *box)
     }
 }
 
+struct box box_coarsened(const struct box *box)
+{
+    enum { MOST_RUNS = 64, SMALL_GAP = 256 };
+    struct box coarse = *box;
+    while (coarse.step_count > 1 || (coarse.step_count && (coarse.steps[0].count > MOST_RUNS ||
+                                                           coarse.steps[0].stride - coarse.width <=
+                                                               MAX(coarse.width, SMALL_GAP)))) {
+        coarse.width += coarse.steps[0].stride * (coarse.steps[0].count - 1);
+        remove_step(&coarse, 0);
+    }
+    return coarse;
+}
+
 static bool same_steps(const struct box *a, const struct box *b)
 {
     return a->step_count == b->step_count &&
@@ -142,6 +155,25 @@ void box_scatter(const struct box *box, int64_t shift, const char *packed)
 {
     for (int64_t run = 0, runs = box_bytes(box) / box->width; run < runs; run++)
         memcpy(run_pointer(box, run, shift), packed + run * box->width, (size_t)box->width);
+}
+
+void box_fill(const struct box *box, struct interval within, int64_t shift)
+{
+    if (!box->step_count) {
+        int64_t low = MAX(box->address, within.low),
+                end = MIN(box->address + box->width, within.high + 1);
+        if (low < end)
+            memcpy(pointer_at(low), pointer_at(low + shift), (size_t)(end - low));
+        return;
+    }
+    struct box slice = *box;
+    struct box_step step = slice.steps[--slice.step_count];
+    int64_t first = MAX(ceiling_divide(within.low - box_hull(&slice).high, step.stride), 0);
+    int64_t last = MIN(floor_divide(within.high - box->address, step.stride), step.count - 1);
+    for (int64_t i = first; i <= last; i++) {
+        slice.address = box->address + i * step.stride;
+        box_fill(&slice, within, shift);
+    }
 }
 
 static void write_changes(volatile char *home, const char *before, const char *after, int64_t bytes)

@@ -108,7 +108,7 @@ static bool add_block(struct footprint *footprint, const struct iterations *iter
 {
     const struct yoke_shape *shape = &iterations->loop->shape;
     struct nest nest;
-    bool ok = nest_evaluate(&nest, shape, iterations->arguments, block);
+    bool ok = nest_evaluate(&nest, shape, iterations->arguments, block, iterations->reader);
     for (int i = 0; i < nest.reach_count && ok; i++) {
         const struct reach *reach = &nest.reaches[i];
         if (!moves_data(reach))

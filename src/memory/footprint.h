@@ -42,6 +42,7 @@ struct iterations {
     const union yoke_value *arguments;
     const long *counts;
     struct yoke_range range;
+    index_reader *reader; /* may be null */
 };
 
 /* Returns false if the accesses have no bound, or memory ran out. Either way it is to be freed. */

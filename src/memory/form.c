@@ -1,6 +1,7 @@
 #include "memory/form.h"
 
 #include "base/common.h"
+#include "memory/inequalities.h"
 
 enum { MOST_STEPS = 1 << 20 };
 
@@ -213,6 +214,34 @@ static struct form selected(struct evaluation *evaluation, const struct context 
                  : UNKNOWN;
 }
 
+/* The scan takes in every aligned element that the address may have, and perhaps others. */
+static struct form loaded(struct evaluation *evaluation, const struct context *context,
+                          const struct yoke_term *term)
+{
+    if (!evaluation->reader)
+        return UNKNOWN;
+    struct form offset = evaluate(evaluation, context, term->operands[0]);
+    struct interval at, range;
+    int64_t base = evaluation->arguments[term->value].integer, bytes = term->bits / 8;
+    int64_t stride = offset.rest.low == offset.rest.high ? 0 : bytes;
+    if (!form_range(&offset, context, &at) || base <= 0 || base > FORM_LIMIT)
+        return UNKNOWN;
+    for (int k = 0; k < context->depth; k++)
+        stride = greatest_divisor(stride, offset.strides[k]);
+    stride = stride ? stride : bytes;
+    int extent = evaluation->arrays[term->value].extent;
+    if (extent >= 0) {
+        at.low += MAX(ceiling_divide(-at.low, stride), 0) * stride;
+        at.high = MIN(at.high, evaluation->arguments[extent].integer - bytes);
+    }
+    struct scan scan = {base + at.low, stride, (at.high - at.low) / stride + 1, (int)bytes,
+                        term->flags & YOKE_TERM_SIGNED};
+    if (at.low > at.high || scan.address % bytes || stride % bytes ||
+        !evaluation->reader(&scan, &range))
+        return UNKNOWN;
+    return form_between(range.low, range.high);
+}
+
 static struct form unbounded_value(struct evaluation *evaluation, const struct context *context,
                                    const struct yoke_term *term)
 {
@@ -230,6 +259,8 @@ static struct form unbounded_value(struct evaluation *evaluation, const struct c
         return context->counters[term->value].known ? form : UNKNOWN;
     case YOKE_TERM_ANY:
         return UNKNOWN;
+    case YOKE_TERM_LOAD:
+        return loaded(evaluation, context, term);
     case YOKE_TERM_CAST:
         return evaluate(evaluation, context, term->operands[0]);
     case YOKE_TERM_NOT:

@@ -14,6 +14,11 @@ struct interval {
     int64_t low, high;
 };
 
+static inline int64_t interval_bytes(struct interval bytes)
+{
+    return bytes.high - bytes.low + 1;
+}
+
 /* Nothing known lies beyond this, so sums of two never overflow. */
 #define FORM_LIMIT (INT64_C(1) << 61)
 
@@ -43,11 +48,23 @@ struct context {
     struct form constraints[MAX_CONSTRAINTS]; /* forms of several counters that can be >= 0 */
 };
 
+/* Integers in the program's memory: `count` of them, `stride` bytes apart. */
+struct scan {
+    int64_t address, stride, count;
+    int bytes;
+    bool is_signed;
+};
+
+/* Gives the least and the greatest of them, or returns false if it cannot. */
+typedef bool index_reader(const struct scan *scan, struct interval *range);
+
 struct evaluation {
     const struct yoke_term *terms;
     const union yoke_value *arguments;
     long steps;
     bool invalid; /* kernels would not compute what the source does, or this took too long */
+    index_reader *reader; /* if it is null, what is loaded may be anything */
+    const struct yoke_array *arrays;
 };
 
 static inline int64_t floor_divide(int64_t a, int64_t positive)

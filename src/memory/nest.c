@@ -141,15 +141,18 @@ static void add_reach(struct nest *nest, struct evaluation *evaluation,
 }
 
 bool nest_evaluate(struct nest *nest, const struct yoke_shape *shape,
-                   const union yoke_value *arguments, const struct yoke_block *block)
+                   const union yoke_value *arguments, const struct yoke_block *block,
+                   index_reader *reader)
 {
     size_t context_bytes = (size_t)shape->scope_count * sizeof(struct context);
     char *memory = calloc(1, context_bytes + (size_t)shape->access_count * sizeof(struct reach));
-    *nest = (struct nest){.shape = shape, .contexts = (struct context *)memory};
+    *nest =
+        (struct nest){.shape = shape, .arguments = arguments, .contexts = (struct context *)memory};
     if (!memory)
         return false;
     nest->reaches = (struct reach *)(memory + context_bytes);
-    struct evaluation evaluation = {.terms = shape->terms, .arguments = arguments};
+    struct evaluation evaluation = {
+        .terms = shape->terms, .arguments = arguments, .reader = reader, .arrays = shape->arrays};
     for (int i = 0; i < shape->scope_count; i++)
         enter_scope(nest, &evaluation, i, block);
     for (int i = 0; i < shape->access_count; i++)

@@ -17,13 +17,15 @@ struct nest {
     struct context *contexts; /* one for each scope */
     struct reach *reaches;    /* of the accesses that can happen */
     int reach_count;
+    const union yoke_value *arguments;
     double work; /* operations in the whole block, roughly */
 };
 
 /* Returns false if kernels must not run on these arguments, or if memory ran out. Either way the
- * nest is to be freed. */
+ * nest is to be freed. `reader` may be null. */
 bool nest_evaluate(struct nest *nest, const struct yoke_shape *shape,
-                   const union yoke_value *arguments, const struct yoke_block *block);
+                   const union yoke_value *arguments, const struct yoke_block *block,
+                   index_reader *reader);
 void nest_free(struct nest *nest);
 
 static inline bool intervals_meet(struct interval a, struct interval b)

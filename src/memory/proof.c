@@ -201,20 +201,41 @@ static bool may_clash(const struct reach *later, const struct reach *earlier, in
            (ask(later, earlier, level, false) && (level < 1 || ask(later, earlier, level, true)));
 }
 
+/* Data may send a write anywhere, but C keeps it within the object that its pointer is into, and
+ * from objects of another type. */
+static bool cannot_reach(const struct nest *nest, const struct reach *write,
+                         const struct reach *captured)
+{
+    const struct yoke_access *a = write->access, *b = captured->access;
+    int64_t base = nest->arguments[a->argument].integer;
+    if (!(a->flags & YOKE_ACCESS_SCATTERED) || nest->shape->arrays[a->argument].spacing)
+        return false;
+    if ((b->flags & YOKE_ACCESS_WHOLE) &&
+        (base < captured->hull.low || base > captured->hull.high + 1))
+        return true;
+    return (a->flags & YOKE_ACCESS_TYPED) && (a->bytes != b->bytes || a->is_real != b->is_real);
+}
+
 static bool pair_is_independent(const struct nest *nest, const struct reach *write,
                                 const struct reach *other, unsigned scope_flags)
 {
     const struct yoke_shape *shape = nest->shape;
-    if (!intervals_meet(write->hull, other->hull))
+    if (!intervals_meet(write->hull, other->hull) ||
+        (shape->arrays[write->access->argument].flags & YOKE_ARRAY_TERMS))
         return true;
     if (other->access->kind == YOKE_ACCESS_CAPTURED)
-        return !may_clash(write, other, ANY_ITERATIONS);
+        return cannot_reach(nest, write, other) || !may_clash(write, other, ANY_ITERATIONS);
     if (write->access->argument != other->access->argument) {
         unsigned flags = shape->arrays[write->access->argument].flags |
                          shape->arrays[other->access->argument].flags;
-        if (flags)
-            return (flags & YOKE_ARRAY_FRESH) || !may_clash(write, other, ANY_ITERATIONS);
+        if (flags & YOKE_ARRAY_FRESH)
+            return true;
+
+        if (flags & YOKE_ARRAY_APART)
+            return !may_clash(write, other, ANY_ITERATIONS);
     }
+    if (scope_flags & PROOF_IN_ORDER)
+        return true;
     for (int k = 0; k < MIN(write->context->depth, other->context->depth); k++) {
         int index = write->context->counters[k].scope;
         if (index != other->context->counters[k].scope || (k && k == write->access->held_from))
@@ -240,6 +261,20 @@ bool nest_is_independent(const struct nest *nest, unsigned scope_flags, struct c
                 return false;
             }
         }
+    }
+    return true;
+}
+
+bool nest_leaves_indexes(const struct nest *nest)
+{
+    const struct reach *end = nest->reaches + nest->reach_count;
+    for (const struct reach *read = nest->reaches; read < end; read++) {
+        if (read->access->kind != YOKE_ACCESS_READ ||
+            !(nest->shape->arrays[read->access->argument].flags & YOKE_ARRAY_INDEXES))
+            continue;
+        for (const struct reach *write = nest->reaches; write < end; write++)
+            if (write->access->kind == YOKE_ACCESS_WRITE && intervals_meet(read->hull, write->hull))
+                return false;
     }
     return true;
 }

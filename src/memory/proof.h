@@ -11,7 +11,13 @@ struct clash {
     int written, other;
 };
 
-/* Checks the dimensions, and the inner loops that have any of `scope_flags`. */
+enum { PROOF_IN_ORDER = 256 };
+
+/* Checks the dimensions, and the inner loops that have any of `scope_flags`. With PROOF_IN_ORDER in
+ * their place, it checks no loop, but only what kernels keep in registers. */
 bool nest_is_independent(const struct nest *nest, unsigned scope_flags, struct clash *clash);
+
+/* Whether no write comes near an index array, whose values so hold throughout the launch. */
+bool nest_leaves_indexes(const struct nest *nest);
 
 #endif

@@ -5,6 +5,7 @@
 #include "memory/blocks.h"
 #include "memory/mirror.h"
 #include "runtime/compare.h"
+#include "runtime/indexes.h"
 #include "runtime/probe.h"
 #include "runtime/registry.h"
 
@@ -85,7 +86,8 @@ static bool copy_written(struct yoke_check *check, bool in_team)
     const struct yoke_shape *shape = &iterations->loop->shape;
     struct yoke_block block = whole_block(iterations->counts, iterations->loop->dimensions);
     struct nest nest;
-    bool ok = nest_evaluate(&nest, shape, iterations->arguments, &block);
+    bool ok = nest_evaluate(&nest, shape, iterations->arguments, &block, iterations->reader) &&
+              nest_leaves_indexes(&nest);
     if (ok)
         check->spans = spans_of(&nest);
     nest_free(&nest);
@@ -94,6 +96,8 @@ static bool copy_written(struct yoke_check *check, bool in_team)
     ok = ok && footprint_of(&footprint, iterations, &check->spans);
     for (int i = 0; i < footprint.count && ok; i++) {
         int span = footprint.moves[i].span;
+        if (shape->arrays[span].flags & YOKE_ARRAY_TERMS)
+            continue;
         if ((footprint.moves[i].direction & MOVE_OUT) && !check->after[span])
             ok = copy_span(check, &footprint, span, &check->after[span]);
         if (ok && in_team && footprint.moves[i].direction == MOVE_CHANGES) {
@@ -116,9 +120,14 @@ static bool copy_written(struct yoke_check *check, bool in_team)
 struct yoke_check *check_on_copy(struct launch *launch, bool in_team)
 {
     const struct yoke_loop *loop = launch->iterations.loop;
+    if (loop->flags & YOKE_LOOP_ATOMIC) {
+        check_declined(loop, "its threads update the same elements");
+        return NULL;
+    }
     struct yoke_check *check = calloc(1, sizeof *check);
     if (check) {
         check->iterations = launch->iterations;
+        check->iterations.reader = read_indexes;
         memcpy(check->arguments, launch->iterations.arguments,
                (size_t)loop->argument_count * sizeof *check->arguments);
         memcpy(check->sums, launch->sums, (size_t)loop->sum_count * sizeof *check->sums);
@@ -161,6 +170,8 @@ static bool compare_write(const struct yoke_check *check, const struct reach *wr
 {
     const struct yoke_loop *loop = check->iterations.loop;
     int array = write->access->argument, span = check->spans.of_array[array];
+    if (!check->after[span] || (loop->shape.arrays[array].flags & YOKE_ARRAY_SCRATCH))
+        return true;
     struct move move = move_of(write, true);
     struct number_kind kind = {write->access->bytes, write->access->is_real};
     int64_t count = box_bytes(&move.box) / move.box.width * (move.box.width / kind.bytes);
@@ -198,7 +209,7 @@ static bool compare_arrays(const struct yoke_check *check)
     for (struct yoke_block block;
          same && take_block(&left, all->counts, all->loop->dimensions, &block);) {
         struct nest nest;
-        bool known = nest_evaluate(&nest, &all->loop->shape, all->arguments, &block);
+        bool known = nest_evaluate(&nest, &all->loop->shape, all->arguments, &block, all->reader);
         for (int i = 0; known && same && i < nest.reach_count; i++)
             same = nest.reaches[i].access->kind != YOKE_ACCESS_WRITE ||
                    compare_write(check, &nest.reaches[i]);

@@ -165,13 +165,18 @@ static void take_part(void *context, int thread, int threads)
     pthread_mutex_unlock(&conductor->lock);
 }
 
+unsigned long conduct_serial(void)
+{
+    static unsigned long launches;
+    return ++launches;
+}
+
 /* Whatever no device took on, home does at the end, even if it was to take no work. */
 void conduct(struct shared_launch *shared)
 {
     const struct launch *launch = shared->launch;
-    static unsigned long launches;
     struct conductor conductor = {
-        .shared = shared, .lock = PTHREAD_MUTEX_INITIALIZER, .serial = ++launches};
+        .shared = shared, .lock = PTHREAD_MUTEX_INITIALIZER, .serial = conduct_serial()};
     shared->plan.poll_s = SHORTEST_POLL_S;
     if (shared->plan.threads > 1)
         launch_fork(launch, take_part, &conductor, shared->plan.threads);

@@ -1,5 +1,6 @@
 #include "runtime/gpu.h"
 
+#include "base/clock.h"
 #include "runtime/drivers.h"
 
 #include <stdlib.h>
@@ -10,9 +11,9 @@ static const double CHUNK_S = 1e-4, BYTE_S = 2e-10, PACKING_BYTE_S = 1e-10;
 static void drop(struct gpu *gpu, const char *doing)
 {
     const struct offer *offer = gpu->offer;
-    gpu->dropped = true;
-    say("warning: %s:%d (%s) failed to %s, and the run goes on without it: %s",
-        offer->backend->name, offer->index, offer->info.name, doing, gpu->status.message);
+    if (!atomic_exchange(&gpu->worker.lost, true))
+        say("warning: %s:%d (%s) failed to %s, and the run goes on without it: %s",
+            offer->backend->name, offer->index, offer->info.name, doing, gpu->status.message);
 }
 
 static void build(struct gpu *gpu)
@@ -27,10 +28,14 @@ static void build(struct gpu *gpu)
 static void obey(void *argument)
 {
     struct gpu *gpu = argument;
-    if (!gpu->task)
+    if (gpu->errand) {
+        if (!gpu_run_errand(gpu, gpu->errand))
+            drop(gpu, "copy data");
+    } else if (!gpu->task) {
         build(gpu);
-    else if (!gpu_run_task(gpu, gpu->task))
+    } else if (!gpu_run_task(gpu, gpu->task)) {
         drop(gpu, "run a kernel");
+    }
 }
 
 static void *take_orders(void *argument)
@@ -39,16 +44,17 @@ static void *take_orders(void *argument)
     for (;;) {
         while (sem_wait(&gpu->ordered) != 0)
             ;
-        if (!drivers_use(obey, gpu, !gpu->task))
-            gpu->dropped = true;
+        if (!drivers_use(obey, gpu, !gpu->task && !gpu->errand))
+            gpu->worker.lost = true;
         atomic_store(&gpu->busy, false);
     }
     return NULL;
 }
 
-static void order(struct gpu *gpu, struct task *task)
+static void order(struct gpu *gpu, struct task *task, struct errand *errand)
 {
     gpu->task = task;
+    gpu->errand = errand;
     atomic_store(&gpu->busy, true);
     sem_post(&gpu->ordered);
 }
@@ -63,7 +69,7 @@ static void start_build(struct gpu *gpu, const struct yoke_loop *loop, struct pa
     gpu->source = loop->sources[gpu->offer->backend->language];
     gpu->building = pairing;
     pairing->readiness = NOT_YET;
-    order(gpu, NULL);
+    order(gpu, NULL, NULL);
 }
 
 static bool prepare(struct worker *worker, const struct yoke_loop *loop, struct pairing *pairing,
@@ -77,7 +83,7 @@ static bool prepare(struct worker *worker, const struct yoke_loop *loop, struct 
         gpu->building->readiness = READY;
         gpu->building = NULL;
     }
-    if (gpu->dropped || (loop->needs & ~gpu->offer->info.offers))
+    if (gpu->worker.lost || (loop->needs & ~gpu->offer->info.offers))
         pairing->readiness = NEVER;
     if (pairing->readiness == NOT_ASKED && worth_waiting)
         start_build(gpu, loop, pairing);
@@ -86,7 +92,7 @@ static bool prepare(struct worker *worker, const struct yoke_loop *loop, struct 
 
 static void start(struct worker *worker, struct task *task)
 {
-    order((struct gpu *)worker, task);
+    order((struct gpu *)worker, task, NULL);
 }
 
 static bool finished(struct worker *worker, struct task *task)
@@ -95,12 +101,27 @@ static bool finished(struct worker *worker, struct task *task)
     return !atomic_load(&((struct gpu *)worker)->busy);
 }
 
+static void start_errand(struct worker *worker, struct errand *errand)
+{
+    for (double start_s = clock_seconds(); !finished(worker, NULL);)
+        pause_since(start_s);
+    errand->failed = true; /* unless the driver can still be used */
+    order((struct gpu *)worker, NULL, errand);
+}
+
+static bool finished_errand(struct worker *worker, struct errand *errand)
+{
+    (void)errand;
+    return finished(worker, NULL);
+}
+
 struct gpu *gpu_new(const struct offer *offer, int device)
 {
-    static const struct worker_calls CALLS = {prepare, start, finished};
+    static const struct worker_calls CALLS = {prepare, start, finished, start_errand,
+                                              finished_errand};
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (gpu) {
-        gpu->worker = (struct worker){&CALLS, device, 0, CHUNK_S, BYTE_S, PACKING_BYTE_S};
+        gpu->worker = (struct worker){&CALLS, device, 0, CHUNK_S, BYTE_S, PACKING_BYTE_S, false};
         gpu->offer = offer;
         sem_init(&gpu->ordered, 0, 0);
     }

@@ -52,16 +52,18 @@ struct gpu {
     /* The order in hand. While `busy`, only the GPU's thread touches what follows. */
     sem_t ordered;
     atomic_bool busy;
-    struct task *task;  /* to run, or else... */
-    const char *source; /* ...to build, for... */
+    struct errand *errand; /* to run, or else... */
+    struct task *task;     /* ...this, or else... */
+    const char *source;    /* ...to build, for... */
     struct pairing *building;
 
-    bool dropped;
     struct yoke_device *device;
     struct yoke_gpu_kernel *built;
     struct gpu_buffer common[YOKE_MAX_ARRAYS]; /* by span */
     struct loan loans[YOKE_MAX_ARRAYS];        /* likewise; peers read them under a lock */
     struct slot slots[YOKE_QUEUES];
+    struct gpu_buffer *lodgings; /* by number */
+    int lodging_count;
     struct yoke_status status;
 };
 
@@ -77,6 +79,9 @@ struct gpu *gpu_new(const struct offer *offer, int device);
 
 /* gpu_task.c: returns false after a FAULT. A task may also stop short for its own reasons. */
 bool gpu_run_task(struct gpu *gpu, struct task *task);
+
+/* gpu_errand.c: likewise. */
+bool gpu_run_errand(struct gpu *gpu, struct errand *errand);
 
 /* gpu_piece.c. The program's memory is written only when a piece lands, so one that fails can be
  * run again elsewhere. Pieces must land in order. `common` has a bit for each such span. */

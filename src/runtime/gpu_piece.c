@@ -21,7 +21,7 @@ static size_t groups_in(const struct gpu *gpu, const struct iterations *iteratio
     const struct yoke_shape *shape = &iterations->loop->shape;
     struct nest nest;
     double points = 1;
-    bool known = nest_evaluate(&nest, shape, iterations->arguments, block);
+    bool known = nest_evaluate(&nest, shape, iterations->arguments, block, NULL);
     for (int i = 0; i < shape->scope_count && known && (shape->scopes[i].flags & YOKE_SCOPE_GRID);
          i++) {
         struct interval trips = nest.contexts[i].counters[i].trips;
@@ -43,6 +43,10 @@ size_t gpu_groups_for(const struct gpu *gpu, const struct task *task, struct yok
 
 static struct gpu_place place_of(const struct piece *piece, int span)
 {
+    const struct stays *stays = piece->task->stays;
+    if (stays && (stays->spans >> span & 1))
+        return (struct gpu_place){piece->gpu->lodgings[stays->of_span[span].number].handle,
+                                  stays->of_span[span].window};
     if (piece->common >> span & 1)
         return (struct gpu_place){piece->gpu->common[span].handle,
                                   piece->task->mirror->windows[span]};

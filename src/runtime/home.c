@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "memory/blocks.h"
-#include "runtime/launch.h"
+#include "runtime/exact.h"
 #include "runtime/runtime.h"
 #include "schedule/plan.h"
 
@@ -30,11 +30,16 @@ struct team_run {
     bool timed, dynamic;
     struct partial *partials;
     alignas(64) atomic_long next;
+    bool deals_chunks; /* of one grain, to the threads in turn */
 };
 
 void run_on_thread(const struct launch *launch, struct yoke_range range, union yoke_value *sums)
 {
     const struct iterations *all = &launch->iterations;
+    if (launch->tree) {
+        exact_run_on_thread(launch, range, sums);
+        return;
+    }
     for (struct yoke_block block; take_block(&range, all->counts, all->loop->dimensions, &block);)
         launch->notes->kernel->run(all->arguments, &block, sums);
 }
@@ -87,6 +92,11 @@ static void run_member(void *context, int thread, int threads)
     if (run->dynamic) {
         for (struct yoke_range chunk; range_length(chunk = take_chunk(run, threads));)
             run_on_thread(run->launch, chunk, sums);
+    } else if (run->deals_chunks) {
+        for (long at = run->range.begin + thread * run->grain; at < run->range.end;
+             at += threads * run->grain)
+            run_on_thread(run->launch,
+                          (struct yoke_range){at, MIN(at + run->grain, run->range.end)}, sums);
     } else {
         struct yoke_range grains =
             even_part((range_length(run->range) - 1) / run->grain + 1, threads, thread);
@@ -107,8 +117,8 @@ static void run_member(void *context, int thread, int threads)
  * as it is under the static schedule that the program had. */
 static bool wants_dynamic(const struct yoke_loop *loop, double expected_s, bool measured)
 {
-    if (loop->flags & YOKE_LOOP_DYNAMIC)
-        return true;
+    if (loop->flags & (YOKE_LOOP_DYNAMIC | YOKE_LOOP_ORDERED))
+        return loop->flags & YOKE_LOOP_DYNAMIC;
     return (loop->flags & YOKE_LOOP_UNEVEN) && !(loop->flags & YOKE_LOOP_FLOAT_SUM) &&
            (expected_s > DYNAMIC_ABOVE_S || !measured);
 }
@@ -129,9 +139,14 @@ static double run_team(const struct launch *launch, struct yoke_range range, int
                            timed,
                            wants_dynamic(loop, expected_s, launch->notes->measured),
                            many ? many : few,
-                           range.begin};
+                           range.begin,
+                           false};
     threads = many ? threads : MIN(threads, THREADS_ON_STACK);
     run.grain = launch_grain(launch, range_length(range), 4L * threads);
+    if (loop->flags & YOKE_LOOP_ORDERED) {
+        run.grain = MIN(MAX(launch->chunk, 1), range_length(range));
+        run.deals_chunks = launch->chunk > 0;
+    }
     for (int i = 0; i < threads; i++)
         run.partials[i].used = false;
     launch_fork(launch, run_member, &run, threads);

@@ -5,11 +5,13 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "runtime/check.h"
+#include "runtime/exact.h"
 #include "runtime/heat.h"
 #include "runtime/meeting.h"
 #include "runtime/rows.h"
 #include "runtime/runtime.h"
-#include "runtime/share.h"
+#include "runtime/stay.h"
+#include "runtime/watch.h"
 
 #include <stdio.h>
 
@@ -28,8 +30,7 @@ __attribute__((cold)) static void note_why(struct notes *notes, const struct yok
     static const char *const OBSTACLES[] = {
         [NO_OBSTACLE] = "out of memory",
         [BAD_POINTER] = "it may follow a pointer that is null or not valid",
-        [UNEVEN_ROWS] = "the rows that it reaches through pointers are not evenly spaced; cut them "
-                        "from one block",
+        [UNEVEN_ROWS] = "its row pointers are not evenly spaced; cut the rows from one block",
         [SHORT_ROWS] = "it does too little with each row to repay checking their pointers"};
     const struct yoke_shape *shape = &call->loop->shape;
     char *why = notes->why_declined;
@@ -70,8 +71,13 @@ bool launch_admit(struct launch *launch, struct notes *notes, struct yoke_call *
             check_declined(loop, notes->why_declined);
         return false;
     }
-    *launch = (struct launch){
-        {loop, call->arguments, call->counts, range}, call->sums, notes, memo->work, .threads = 1};
+    *launch = (struct launch){{loop, call->arguments, call->counts, range, NULL},
+                              call->sums,
+                              notes,
+                              memo->work,
+                              .threads = 1,
+                              .chunk = call->chunk,
+                              .watched = call->watched};
     return true;
 }
 
@@ -83,10 +89,21 @@ void launch_fork(const struct launch *launch, thread_work *work, void *context, 
         launch->iterations.loop->team->fork(work, context, threads);
 }
 
-void launch_run(const struct launch *launch)
+static void run_anywhere(const struct launch *launch)
 {
+    if (launch->watched && stay_launch(launch))
+        return;
     if (!(launch->iterations.loop->flags & YOKE_LOOP_ANYWHERE) || !share_launch(launch))
         run_at_home(launch, launch->iterations.range);
+}
+
+/* The terms that other ranks make go to rank 0, which has the tree. */
+void launch_run(const struct launch *launch)
+{
+    if ((launch->iterations.loop->flags & YOKE_LOOP_EXACT_SUM) && !launch->spans)
+        exact_run(launch, run_anywhere);
+    else
+        run_anywhere(launch);
 }
 
 bool launch_end(struct notes *notes, struct yoke_call *call)
@@ -109,14 +126,19 @@ EXPORT int yoke_launch(struct yoke_call *call, int threads)
     struct launch launch;
     long total = call_iterations(call);
     struct notes *notes = total ? notes_for(call->loop) : NULL;
-    if (!notes || !heat_start(notes, call, total, 1, true) ||
-        !launch_admit(&launch, notes, call, (struct yoke_range){0, total}, true))
+    bool keeps_data = call->watched && yoke_resident;
+    if (!notes || (!keeps_data && !heat_start(notes, call, total, 1, true)) ||
+        !launch_admit(&launch, notes, call, (struct yoke_range){0, total}, true)) {
+        if (keeps_data && call->counts[0] > 0)
+            yoke_settle(call->watched, "the loop runs as written");
         return 0;
+    }
     launch.threads = threads > 0 ? threads : call->loop->team->default_threads();
-    launch.threads = MIN(launch.threads, runtime.quota);
+    if (!(call->loop->flags & YOKE_LOOP_ORDERED))
+        launch.threads = MIN(launch.threads, runtime.quota);
     double start_s = runtime.recording ? clock_seconds() : 0;
     bool checks = runtime.settings.check;
-    if (!checks || (call->check = check_on_copy(&launch, false)))
+    if (!checks || (call->check = check_on_copy(&launch, call->loop->team->in_parallel())))
         launch_run(&launch);
     if (runtime.recording)
         launch.notes->seconds += clock_seconds() - start_s;

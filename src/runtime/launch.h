@@ -13,6 +13,10 @@ struct launch {
     int threads;               /* that this rank's CPU may use; 0 if it is to take no work */
     const struct spans *spans; /* set if rank 0 sent it, having proved it for every device */
     struct meeting *meeting;   /* set if the threads are a team that already exists */
+    long chunk;                /* of the schedule clause, or 0 */
+    const char *watched; /* its place, if its data may stay where it is used; see <yoke/watch.h> */
+    uint64_t travelling; /* spans that may not even so */
+    struct tree *tree;   /* for exact sums; see exact.h */
 };
 
 /* launch.c: runs it on whichever devices pay. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 
+#include "base/status.h"
 #include "runtime/share.h"
 
 #include <pthread.h>
@@ -14,6 +15,9 @@ enum { MOST_MISSED = 12 };
  * longer: with no barrier after the loop the others may be waiting for it, so not much longer. */
 static const double PATIENCE = 1.0 / 8, SHORTEST_WAIT_S = 5e-5;
 static const double DEMANDED_WAIT_S = 2, DEMANDED_NOWAIT_S = 0.05;
+
+/* Where the result depends on the meeting, this many times as long. */
+enum { EXACT_PATIENCE = 30 };
 
 enum stage { GATHERING, WORKING, FINISHED, CANCELLED };
 
@@ -86,9 +90,9 @@ static bool be_host(struct meeting *meeting, struct launch *launch)
     double expected_s = launch->notes->unit_s * launch->work *
                         (double)range_length(launch->iterations.range) / launch->threads;
     double start_s = clock_seconds(), wait_s = MAX(expected_s * PATIENCE, SHORTEST_WAIT_S);
-    if (share_is_demanded())
-        wait_s +=
-            launch->iterations.loop->flags & YOKE_LOOP_NOWAIT ? DEMANDED_NOWAIT_S : DEMANDED_WAIT_S;
+    unsigned flags = launch->iterations.loop->flags;
+    int insistence = flags & YOKE_LOOP_MEETS ? EXACT_PATIENCE : share_is_demanded();
+    wait_s += insistence * (flags & YOKE_LOOP_NOWAIT ? DEMANDED_NOWAIT_S : DEMANDED_WAIT_S);
     while (meeting->stage == GATHERING && clock_seconds() - start_s < wait_s)
         pause_since(start_s);
     pthread_mutex_lock(&lock);
@@ -151,5 +155,11 @@ bool meeting_attend(struct launch *launch, const void *identity)
     bool met = seat == 0 ? be_host(meeting, launch) : seat > 0 && be_guest(meeting, launch, seat);
     notes->missed_meetings = met ? 0 : MIN(notes->missed_meetings + 1, MOST_MISSED);
     notes->invitations *= !met;
+    static atomic_bool has_warned;
+    const struct yoke_loop *loop = launch->iterations.loop;
+    if (!met && (loop->flags & YOKE_LOOP_MEETS) && !atomic_exchange(&has_warned, true))
+        say("warning: %s:%d: its threads did not reach it together and with the same values, so "
+            "its sum may depend on their number",
+            loop->file, loop->line);
     return met;
 }

@@ -26,9 +26,11 @@ static void prove(struct memo *memo, long *key, const struct yoke_call *call)
     const struct yoke_loop *loop = call->loop;
     struct yoke_block block = whole_block(call->counts, loop->dimensions);
     struct nest nest;
-    memo->verdict = !nest_evaluate(&nest, &loop->shape, call->arguments, &block)  ? VERDICT_WRAPS
-                    : !nest_is_independent(&nest, YOKE_SCOPE_LANES, &memo->clash) ? VERDICT_OVERLAPS
-                                                                                  : VERDICT_SAFE;
+    unsigned proof = loop->flags & YOKE_LOOP_ORDERED ? PROOF_IN_ORDER : YOKE_SCOPE_LANES;
+    memo->verdict = !nest_evaluate(&nest, &loop->shape, call->arguments, &block, NULL)
+                        ? VERDICT_WRAPS
+                    : !nest_is_independent(&nest, proof, &memo->clash) ? VERDICT_OVERLAPS
+                                                                       : VERDICT_SAFE;
     memo->work = nest.work;
     nest_free(&nest);
     for (int d = 0; d < loop->dimensions; d++) {

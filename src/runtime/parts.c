@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "memory/blocks.h"
 #include "runtime/check.h"
+#include "runtime/exact.h"
 #include "runtime/heat.h"
 #include "runtime/meeting.h"
 #include "runtime/runtime.h"
@@ -11,8 +12,9 @@
 enum { DYNAMIC_PARTS_PER_THREAD = 32 };
 
 /* Under a dynamic schedule one thread may take several chunks in a row, so they can be joined. */
-EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call, long chunk)
+EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call)
 {
+    long chunk = call->chunk;
     parts->iterations = call_iterations(call);
     parts->size = MAX(chunk, 0);
     parts->threads = call->loop->team->current_threads();
@@ -21,9 +23,11 @@ EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *cal
     parts->may_meet = notes && (call->loop->flags & YOKE_LOOP_ANYWHERE) &&
                       !runtime.settings.check && (!notes->is_brief || share_is_demanded()) &&
                       share_is_conceivable();
+    parts->may_meet |= notes && (call->loop->flags & YOKE_LOOP_MEETS) && !runtime.settings.check;
     if (call->loop->flags & YOKE_LOOP_DYNAMIC) {
         const struct yoke_loop *loop = call->loop;
-        struct launch launch = {.iterations = {loop, NULL, call->counts, {0, 0}}, .notes = notes};
+        struct launch launch = {.iterations = {loop, NULL, call->counts, {0, 0}, NULL},
+                                .notes = notes};
         long pieces = (long)parts->threads * DYNAMIC_PARTS_PER_THREAD, unit = MAX(chunk, 1);
         long grain = notes ? launch_grain(&launch, parts->iterations, parts->threads) : 1;
         long wanted = MAX(parts->iterations / pieces / grain, 1) * grain;
@@ -42,7 +46,8 @@ EXPORT void yoke_meet(struct yoke_parts *parts, struct yoke_call *call, const vo
         return;
     launch.threads = parts->threads;
     launch.sums = parts->totals;
-    parts->met = share_is_tempting(&launch) && meeting_attend(&launch, identity);
+    parts->met = ((call->loop->flags & YOKE_LOOP_MEETS) || share_is_tempting(&launch)) &&
+                 meeting_attend(&launch, identity);
 }
 
 static void hand_back_totals(const struct yoke_parts *parts, const struct yoke_call *call)
@@ -50,6 +55,11 @@ static void hand_back_totals(const struct yoke_parts *parts, const struct yoke_c
     struct notes *notes = notes_for(call->loop);
     notes->launches++;
     call->loop->merge_sums(call->sums, parts->totals);
+}
+
+static void run_part(const struct launch *launch)
+{
+    run_on_thread(launch, launch->iterations.range, launch->sums);
 }
 
 EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long part)
@@ -75,8 +85,11 @@ EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long 
         runtime.recording || ((call->loop->flags & YOKE_LOOP_ANYWHERE) && is_worth_timing(&launch));
     double start_s = timed ? clock_seconds() : 0;
     bool checks = runtime.settings.check;
-    if (!checks || (call->check = check_on_copy(&launch, true)))
-        run_on_thread(&launch, parts->left, launch.sums);
+    bool runs = !checks || (call->check = check_on_copy(&launch, true));
+    if (runs && (call->loop->flags & YOKE_LOOP_EXACT_SUM))
+        exact_run(&launch, run_part);
+    else if (runs)
+        run_part(&launch);
     if (timed) {
         double thread_s = clock_seconds() - start_s, share_s = thread_s / parts->threads;
         learn_home_speed(&launch, parts->left.end - parts->left.begin, thread_s);

@@ -5,6 +5,7 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <yoke/watch.h>
 
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22
@@ -51,6 +52,8 @@ EXPORT unsigned long yoke_peek(struct yoke_call *call, unsigned long address, in
         call->probed[1] = call->probed[0];
         call->probed[0] = page;
     }
+    if (call->watched)
+        yoke_reach(start, (size_t)bytes, false, call->watched);
     memcpy(&value, start, (size_t)bytes);
     return value;
 }

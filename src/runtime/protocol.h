@@ -3,14 +3,15 @@
 #ifndef YOKE_RUNTIME_PROTOCOL_H
 #define YOKE_RUNTIME_PROTOCOL_H
 
-#include "memory/mirror.h"
+#include "runtime/worker.h"
 
 #include <yoke/transport.h>
 
 enum request_kind {
     REQUEST_PREPARE, /* start your GPUs for this loop, and say whether you can run it */
     REQUEST_RUN,
-    REQUEST_STOP /* the reply is followed by the rank's record: its devices, then its shares */
+    REQUEST_ERRAND, /* an errand_request */
+    REQUEST_STOP    /* the reply is followed by the rank's record: its devices, then its shares */
 };
 
 /* To run, it is followed by the arguments, a window for each array, the moves, and their bytes. */
@@ -22,7 +23,27 @@ struct request {
     struct yoke_range range;
     double work;
     struct spans spans;
+    uint64_t staying;              /* spans that are in lodgings... */
+    int lodgings[YOKE_MAX_ARRAYS]; /* ...with these numbers */
 };
+
+/* It is followed by the chores, and the bytes that they receive from rank 0. The reply is followed
+ * by those that they send there. To each other rank, they send one message of bytes alone. */
+struct errand_request {
+    enum request_kind kind;
+    int chore_count;
+};
+
+/* Of the chores of one kind with one rank at their other end. */
+static inline size_t chore_bytes(const struct chore *chores, int count, enum chore_kind kind,
+                                 int rank)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes +=
+            chores[i].kind == kind && chores[i].rank == rank ? interval_bytes(chores[i].bytes) : 0;
+    return (size_t)bytes;
+}
 
 /* After a run, it is followed by the bytes of the moves that come back. */
 struct reply {

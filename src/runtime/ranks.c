@@ -1,12 +1,12 @@
 #include "runtime/ranks.h"
 
 #include "base/clock.h"
+#include "base/common.h"
 #include "runtime/cluster.h"
 #include "runtime/protocol.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* First guesses, for shared memory and for a network of about 10 Gb/s. */
 static const double NEAR_CHUNK_S = 6e-5, NEAR_BYTE_S = 5e-10, FAR_CHUNK_S = 2e-4,
@@ -86,8 +86,16 @@ static void start(struct worker *worker, struct task *task)
     struct request *request = (struct request *)scratch_reserve(&rank->request, whole_units(bytes));
     if (!request)
         return;
-    *request = (struct request){REQUEST_RUN, worker->threads, footprint->count,   loop->hash,
-                                {0},         task->range,     task->launch->work, *task->spans};
+    *request = (struct request){REQUEST_RUN,
+                                worker->threads,
+                                footprint->count,
+                                loop->hash,
+                                {0},
+                                task->range,
+                                task->launch->work,
+                                *task->spans,
+                                task->stays ? task->stays->spans : 0,
+                                {0}};
     memcpy(request->counts, iterations->counts, (size_t)loop->dimensions * sizeof(long));
     struct request_parts parts = request_parts(request, loop);
     memcpy(parts.arguments, iterations->arguments,
@@ -95,8 +103,17 @@ static void start(struct worker *worker, struct task *task)
     memcpy(parts.windows, task->mirror->windows,
            (size_t)loop->shape.array_count * sizeof *parts.windows);
     memcpy(parts.moves, footprint->moves, (size_t)footprint->count * sizeof *parts.moves);
+    for (int span = 0; span < loop->shape.array_count; span++) {
+        if (request->staying >> span & 1) {
+            request->lodgings[span] = task->stays->of_span[span].number;
+            parts.windows[span] = task->stays->of_span[span].window;
+        }
+    }
     shipment_pack(footprint, parts.bytes);
     send_request(rank, bytes);
+    /* Home will not poll again until it has done its own portion. */
+    while (task->stays && !transport->sent(rank->number))
+        pause_since(start_s);
     task->packing_s = clock_seconds() - start_s;
 }
 
@@ -123,9 +140,55 @@ static bool finished(struct worker *worker, struct task *task)
     return true;
 }
 
+static const struct reply *await_reply(struct rank *rank)
+{
+    const struct reply *reply;
+    for (double start_s = clock_seconds(); !(reply = take_reply(rank));)
+        pause_since(start_s);
+    return reply;
+}
+
+static void start_errand(struct worker *worker, struct errand *errand)
+{
+    struct rank *rank = (struct rank *)worker;
+    if (rank->awaited)
+        rank->preparing->readiness = await_reply(rank)->done ? READY : NEVER;
+    size_t list_bytes = (size_t)errand->count * sizeof *errand->chores;
+    size_t bytes = sizeof(struct errand_request) + list_bytes +
+                   chore_bytes(errand->chores, errand->count, CHORE_RECEIVE, 0);
+    struct errand_request *request =
+        (struct errand_request *)cluster_reserve(&rank->request, whole_units(bytes));
+    *request = (struct errand_request){REQUEST_ERRAND, errand->count};
+    char *packed = mempcpy(request + 1, errand->chores, list_bytes);
+    for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
+         chore++)
+        if (chore->kind == CHORE_RECEIVE && !chore->rank)
+            packed =
+                mempcpy(packed, pointer_at(chore->bytes.low), (size_t)interval_bytes(chore->bytes));
+    send_request(rank, bytes);
+}
+
+static bool finished_errand(struct worker *worker, struct errand *errand)
+{
+    const struct reply *reply = take_reply((struct rank *)worker);
+    if (!reply)
+        return false;
+    errand->failed = !reply->done;
+    const char *packed = (const char *)(reply + 1);
+    for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
+         chore++) {
+        if (chore->kind == CHORE_SEND && !chore->rank) {
+            errand->land(chore->bytes, packed);
+            packed += interval_bytes(chore->bytes);
+        }
+    }
+    return true;
+}
+
 void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
 {
-    static const struct worker_calls CALLS = {prepare, start, finished};
+    static const struct worker_calls CALLS = {prepare, start, finished, start_errand,
+                                              finished_errand};
     transport = table;
     struct rank *grown = realloc(ranks, ((size_t)count + 1) * sizeof *ranks);
     if (!grown) {
@@ -138,7 +201,8 @@ void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
                             threads,
                             same_host ? NEAR_CHUNK_S : FAR_CHUNK_S,
                             same_host ? NEAR_BYTE_S : FAR_BYTE_S,
-                            PACKING_BYTE_S};
+                            PACKING_BYTE_S,
+                            false};
     ranks[count] = (struct rank){.worker = worker, .number = count + 1};
     count++;
 }
@@ -151,14 +215,6 @@ int ranks_count(void)
 struct worker *ranks_worker(int index)
 {
     return &ranks[index].worker;
-}
-
-static const struct reply *await_reply(struct rank *rank)
-{
-    const struct reply *reply;
-    for (double start_s = clock_seconds(); !(reply = take_reply(rank));)
-        pause_since(start_s);
-    return reply;
 }
 
 void ranks_stop(struct record *record)

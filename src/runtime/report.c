@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/library.h"
+#include "runtime/pulls.h"
 #include "runtime/registry.h"
 #include "runtime/runtime.h"
 
@@ -68,6 +69,21 @@ static json_t *loop_object(const struct record *record, const struct entry *entr
                           totals->declined ? text(totals->why_declined) : NULL);
 }
 
+static json_t *pulls_array(void)
+{
+    json_t *pulls = json.json_array();
+    const struct pull *pull;
+    for (int i = 0; (pull = pull_at(i)); i++) {
+        char *file;
+        long line = strtol(pull->place, &file, 10);
+        json.json_array_append_new(
+            pulls, json.json_pack("{so sI so sI sI}", "file", text(file + 1), "line",
+                                  (json_int_t)line, "cause", text(pull->cause), "times",
+                                  (json_int_t)pull->times, "bytes", (json_int_t)pull->bytes));
+    }
+    return pulls;
+}
+
 static json_t *report_object(const struct record *record, double wall_s)
 {
     json_t *devices = json.json_array(), *loops = json.json_array();
@@ -85,8 +101,9 @@ static json_t *report_object(const struct record *record, double wall_s)
         if (totals.launches)
             json.json_array_append_new(loops, loop_object(record, entry, &totals));
     }
-    return json.json_pack("{si sf sf so so}", "format", REPORT_FORMAT, "wall_s", wall_s,
-                          "outside_s", MAX(outside_s, 0), "devices", devices, "loops", loops);
+    return json.json_pack("{si sf sf so so so}", "format", REPORT_FORMAT, "wall_s", wall_s,
+                          "outside_s", MAX(outside_s, 0), "devices", devices, "loops", loops,
+                          "pulls", pulls_array());
 }
 
 static bool write_report(const struct record *record, double wall_s, struct yoke_status *status)

@@ -3,6 +3,8 @@
 #include "base/common.h"
 #include "runtime/memo.h"
 
+#include <yoke/watch.h>
+
 /* Each thread may have to read the whole table, which must cost little beside its part of the loop.
  */
 enum { LEAST_WORK_PER_ROW = 8 };
@@ -20,7 +22,7 @@ static bool evaluate_with_stride(struct nest *nest, const struct yoke_call *call
         }
     }
     struct yoke_block block = whole_block(call->counts, call->loop->dimensions);
-    return nest_evaluate(nest, shape, call->arguments, &block);
+    return nest_evaluate(nest, shape, call->arguments, &block, NULL);
 }
 
 /* The rows that an array's accesses reach. With a stride of 0 they show only their offsets within
@@ -65,6 +67,10 @@ static enum obstacle measure(const struct yoke_call *call, int index, struct int
             (struct interval){table + array->spacing * rows.low,
                               table + array->spacing * rows.high + (int64_t)sizeof(void *) - 1}))
         return BAD_POINTER;
+    if (call->watched)
+        yoke_reach(pointer_at(table + array->spacing * rows.low),
+                   (size_t)(array->spacing * (rows.high - rows.low)) + sizeof(void *), false,
+                   call->watched);
     uint64_t first = (uint64_t)row_pointer(table, array->spacing, rows.low);
     uint64_t stride = rows.low < rows.high
                           ? (uint64_t)row_pointer(table, array->spacing, rows.low + 1) - first

@@ -8,6 +8,7 @@
 #include "runtime/drivers.h"
 #include "runtime/ranks.h"
 #include "runtime/report.h"
+#include "runtime/watch.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -98,6 +99,7 @@ static void initialise_once(void)
     runtime.quota = cores_quota();
     runtime.start_s = clock_seconds();
     own_process = getpid();
+    watch_decide();
     pthread_atfork(NULL, NULL, detach_child);
     on_exit(finish, NULL);
 }
@@ -121,6 +123,7 @@ EXPORT void yoke_start_program(void)
         _exit(speaks ? EXIT_MISUSE : 0);
     }
     cluster_join();
+    watch_decide();
 
     /* These belong to this run, not to the programs that it starts. */
     unsetenv("YOKE_REPORT");

@@ -3,9 +3,11 @@
 #include "base/common.h"
 #include "runtime/cluster.h"
 #include "runtime/gpus.h"
+#include "runtime/keeper.h"
 #include "runtime/protocol.h"
 #include "runtime/record.h"
 #include "runtime/runtime.h"
+#include "runtime/serve_errand.h"
 #include "runtime/share.h"
 
 #include <unistd.h>
@@ -47,7 +49,9 @@ static bool relocate(struct server *server, const struct request *request,
 {
     for (int span = 0; span < arrays; span++) {
         const char *start =
-            scratch_reserve(&server->windows[span], (size_t)parts.windows[span].bytes);
+            request->staying >> span & 1
+                ? served_lodging(request->lodgings[span])
+                : scratch_reserve(&server->windows[span], (size_t)parts.windows[span].bytes);
         if (!start)
             return false;
         shifts[span] =
@@ -58,19 +62,31 @@ static bool relocate(struct server *server, const struct request *request,
     return true;
 }
 
+/* The next request writes to them unannounced. */
+static void forget_windows(const struct server *server, const struct request *request,
+                           struct request_parts parts, int arrays)
+{
+    for (int span = 0; span < arrays; span++) {
+        int64_t start = (intptr_t)server->windows[span].bytes;
+        if (parts.windows[span].bytes && !(request->staying >> span & 1))
+            keeper_forget((struct interval){start, start + parts.windows[span].bytes - 1});
+    }
+}
+
 static size_t run(struct server *server, struct request *request, const struct yoke_loop *loop)
 {
     struct request_parts parts = request_parts(request, loop);
     struct footprint footprint = {.moves = parts.moves, .count = request->move_count};
     size_t result_bytes = (size_t)footprint_bytes(&footprint, MOVE_OUT);
     struct reply *reply = new_reply(server, result_bytes);
-    struct launch launch = {{loop, parts.arguments, request->counts, request->range},
+    struct launch launch = {{loop, parts.arguments, request->counts, request->range, NULL},
                             reply->sums,
                             notes_for(loop),
                             request->work,
                             request->threads,
                             &request->spans,
-                            NULL};
+                            .watched = "",
+                            .travelling = ~request->staying};
     int64_t shifts[YOKE_MAX_ARRAYS] = {0};
     if (!launch.notes || !relocate(server, request, parts, loop->shape.array_count, shifts))
         return 0;
@@ -91,8 +107,18 @@ static size_t run(struct server *server, struct request *request, const struct y
             results += box_bytes(&move->box);
         }
     }
+    forget_windows(server, request, parts, loop->shape.array_count);
     reply->done = true;
     return result_bytes;
+}
+
+static size_t run_errand(struct server *server, const struct errand_request *request)
+{
+    size_t bytes =
+        chore_bytes((const struct chore *)(request + 1), request->chore_count, CHORE_SEND, 0);
+    struct reply *reply = new_reply(server, bytes);
+    reply->done = serve_errand(server->transport, request, (char *)(reply + 1));
+    return bytes;
 }
 
 static size_t give_record(struct server *server)
@@ -120,9 +146,12 @@ _Noreturn void serve(const struct yoke_transport *transport)
     server.transport = transport;
     runtime.random += (uint64_t)runtime.rank;
     for (struct request *request; (request = await_request(&server))->kind != REQUEST_STOP;) {
-        const struct yoke_loop *loop = registry_find(request->loop);
+        bool is_errand = request->kind == REQUEST_ERRAND;
+        const struct yoke_loop *loop = is_errand ? NULL : registry_find(request->loop);
         size_t extra_bytes = 0;
-        if (loop && request->kind == REQUEST_RUN)
+        if (is_errand)
+            extra_bytes = run_errand(&server, (const struct errand_request *)request);
+        else if (loop && request->kind == REQUEST_RUN)
             extra_bytes = run(&server, request, loop);
         else
             new_reply(&server, 0)->done = loop && share_prepare(loop);

@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "runtime/gpus.h"
+#include "runtime/indexes.h"
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
+#include "runtime/watch.h"
 
 #include <stdlib.h>
 
@@ -28,7 +30,7 @@ struct worker *worker_at(int index)
     return index < ranks_count() ? ranks_worker(index) : gpus_worker(index - ranks_count());
 }
 
-static struct sharing *sharing_of(const struct yoke_loop *loop)
+struct sharing *share_sharing_of(const struct yoke_loop *loop)
 {
     struct entry *entry = registry_entry(loop->number);
     size_t pairings = (size_t)ranks_count() + MAX_GPUS;
@@ -40,7 +42,7 @@ static struct sharing *sharing_of(const struct yoke_loop *loop)
 
 bool share_prepare(const struct yoke_loop *loop)
 {
-    struct sharing *sharing = sharing_of(loop);
+    struct sharing *sharing = share_sharing_of(loop);
     bool waiting = sharing, any = false;
     gpus_inventory();
     for (double start_s = clock_seconds(); waiting;) {
@@ -111,7 +113,7 @@ bool share_update_models(struct shared_launch *shared)
         /* One that has a share is left alone, lest it go off to build something else. */
         if (plan->models[i + 1].iteration_s > 0 ||
             worker->calls->prepare(worker, launch->iterations.loop, pairing,
-                                   outlook > WORTH_A_BUILD_S))
+                                   shared->is_eager || outlook > WORTH_A_BUILD_S))
             plan->models[i + 1] = model_of(shared, i);
         expecting |= pairing->readiness < READY;
     }
@@ -123,22 +125,30 @@ static void blend(double *estimate, double sample)
     *estimate = *estimate ? (*estimate + sample) / 2 : sample;
 }
 
-void share_learn(struct shared_launch *shared, int index, double elapsed_s)
+void share_learn_speed(struct shared_launch *shared, int index)
 {
-    struct worker *worker = worker_at(index);
     struct post *post = &shared->posts[index];
     const struct task *task = &post->task;
     struct pairing *pairing = task->pairing;
-    if (!post->iterations) {
-        double error = MAX(elapsed_s, post->expected_s) / MIN(elapsed_s, post->expected_s) - 1;
-        shared->error = MAX(shared->error, pairing->unit_s ? error : 1);
+    if (!post->iterations)
         blend(&pairing->unit_s,
               MAX(task->busy_s, 1e-9) / ((double)range_length(task->range) * shared->launch->work));
-    }
     post->iterations += range_length(task->range);
     pairing->tally.iterations += range_length(task->range);
     pairing->tally.busy_s += task->busy_s;
     pairing->tally.bytes += task->bytes;
+}
+
+void share_learn(struct shared_launch *shared, int index, double elapsed_s)
+{
+    struct worker *worker = worker_at(index);
+    const struct post *post = &shared->posts[index];
+    const struct task *task = &post->task;
+    if (!post->iterations) {
+        double error = MAX(elapsed_s, post->expected_s) / MIN(elapsed_s, post->expected_s) - 1;
+        shared->error = MAX(shared->error, task->pairing->unit_s ? error : 1);
+    }
+    share_learn_speed(shared, index);
 
     /* One slow answer, as from a rank that was asleep, may at most double an estimate. */
     double overhead_s = MAX(elapsed_s - task->busy_s, 1e-6);
@@ -167,13 +177,14 @@ static double bytes_for(const struct shared_launch *shared, long length)
 }
 
 /* GPUs run more of the nest side by side than CPUs do, so there is more to prove. */
-static bool survey_data(struct shared_launch *shared)
+static bool survey_data(struct shared_launch *shared, index_reader *reader)
 {
     const struct iterations *iterations = &shared->launch->iterations;
     const struct yoke_loop *loop = iterations->loop;
     struct yoke_block block = whole_block(iterations->counts, loop->dimensions);
     struct nest nest;
-    bool ok = nest_evaluate(&nest, &loop->shape, iterations->arguments, &block) &&
+    bool ok = nest_evaluate(&nest, &loop->shape, iterations->arguments, &block, reader) &&
+              nest_leaves_indexes(&nest) &&
               nest_is_independent(&nest, YOKE_SCOPE_GRID, &(struct clash){0});
     if (ok)
         shared->spans = spans_of(&nest);
@@ -215,7 +226,7 @@ static void review(struct shared_launch *shared)
     sharing->resting = (1L << sharing->setbacks) / 4;
 }
 
-static bool plan_and_conduct(struct shared_launch *shared, bool insists)
+static bool plan_and_conduct(struct shared_launch *shared)
 {
     const struct launch *launch = shared->launch;
     struct plan *plan = &shared->plan;
@@ -227,7 +238,7 @@ static bool plan_and_conduct(struct shared_launch *shared, bool insists)
     plan->grain = launch_grain(launch, range_length(plan->range), plan->threads + plan->count - 1);
     bool is_long =
         plan->models[HOME].iteration_s * (double)range_length(plan->range) > WORTH_A_BUILD_S;
-    if (!plan_start(plan) && !insists && !(plan->blind && any) && !(expecting && is_long))
+    if (!plan_start(plan) && !shared->insists && !(plan->blind && any) && !(expecting && is_long))
         return false;
     shared->start_s = clock_seconds();
     conduct(shared);
@@ -235,34 +246,55 @@ static bool plan_and_conduct(struct shared_launch *shared, bool insists)
     return true;
 }
 
-static bool share_owned(const struct launch *launch, bool insists)
+bool share_open(struct shared_launch *shared, index_reader *reader)
 {
+    const struct launch *launch = shared->launch;
     const struct settings *settings = &runtime.settings;
-    struct shared_launch shared = {.launch = launch,
-                                   .sharing = sharing_of(launch->iterations.loop)};
-    if (insists)
+    shared->insists = share_is_demanded() || !launch->threads;
+    if (shared->insists)
         share_prepare(launch->iterations.loop);
-    if (!shared.sharing || (!insists && shared.sharing->resting-- > 0))
-        return false;
     if (launch->spans)
-        shared.spans = *launch->spans;
-    if ((!launch->spans && !survey_data(&shared)) || !estimate_traffic(&shared))
+        shared->spans = *launch->spans;
+    else if (!survey_data(shared, reader))
         return false;
+
     size_t most = 1 + (size_t)ranks_count() + MAX_GPUS;
-    shared.posts = calloc(most, sizeof *shared.posts);
-    shared.plan = (struct plan){.kind = settings->schedule,
-                                .random = settings->force_split ? &runtime.random : NULL,
-                                .range = launch->iterations.range,
-                                .window = shared.sharing->window,
-                                .threads = settings->use_cpu ? launch->threads : 0,
-                                .models = calloc(most, sizeof(struct device_model)),
-                                .shares = calloc(most, sizeof(struct share))};
-    shared.plan.blind = shared.plan.threads && !launch->notes->measured;
-    bool done = shared.posts && shared.plan.models && shared.plan.shares &&
-                plan_and_conduct(&shared, insists);
-    free(shared.posts);
-    free(shared.plan.models);
-    free(shared.plan.shares);
+    shared->posts = calloc(most, sizeof *shared->posts);
+    shared->plan = (struct plan){.kind = settings->schedule,
+                                 .random = settings->force_split ? &runtime.random : NULL,
+                                 .range = launch->iterations.range,
+                                 .window = shared->sharing->window,
+                                 .threads = settings->use_cpu ? launch->threads : 0,
+                                 .models = calloc(most, sizeof(struct device_model)),
+                                 .shares = calloc(most, sizeof(struct share))};
+    shared->plan.blind = shared->plan.threads && !launch->notes->measured;
+    return shared->posts && shared->plan.models && shared->plan.shares;
+}
+
+void share_close(struct shared_launch *shared)
+{
+    free(shared->posts);
+    free(shared->plan.models);
+    free(shared->plan.shares);
+}
+
+/* Reading index arrays costs about as much as the launch, so it is not done in vain for long. */
+bool share_owned(const struct launch *given)
+{
+    struct launch launch = *given;
+    struct sharing *sharing = share_sharing_of(launch.iterations.loop);
+    if (!sharing || (!share_is_demanded() && launch.threads && sharing->resting-- > 0))
+        return false;
+    launch.iterations.reader = recall_indexes;
+    struct shared_launch shared = {.launch = &launch, .sharing = sharing};
+    bool done = share_open(&shared, recall_indexes) && estimate_traffic(&shared) &&
+                plan_and_conduct(&shared);
+    share_close(&shared);
+    indexes_expire();
+    if (!done && (launch.iterations.loop->flags & YOKE_LOOP_INDIRECT)) {
+        sharing->setbacks = MIN(sharing->setbacks + 2, MOST_SETBACKS);
+        sharing->resting = 1L << sharing->setbacks;
+    }
     return done;
 }
 
@@ -302,7 +334,8 @@ bool share_launch(const struct launch *launch)
         (!launch->meeting && launch->iterations.loop->team->in_parallel()) ||
         atomic_load(&runtime.detached) || !runtime_try_own())
         return false;
-    bool done = share_owned(launch, share_is_demanded() || !launch->threads);
+    watch_wake();
+    bool done = share_owned(launch);
     runtime_disown();
     return done;
 }

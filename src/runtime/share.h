@@ -4,12 +4,14 @@
 
 #include "runtime/worker.h"
 #include "schedule/plan.h"
+#include "schedule/thrift.h"
 
 /* What has been learnt about sharing one loop. */
 struct sharing {
     double window;
-    int setbacks;              /* launches in a row that sharing did not speed up */
-    long resting;              /* launches still to run at home because of those */
+    int setbacks; /* launches in a row that sharing did not speed up */
+    long resting; /* launches still to run at home because of those */
+    struct rent rent;
     struct pairing pairings[]; /* by worker */
 };
 
@@ -26,10 +28,13 @@ bool share_is_tempting(const struct launch *launch);
 /* Returns false, having done nothing, if the launch is better run at home. */
 bool share_launch(const struct launch *launch);
 
+/* The same for a caller that owns the workers, and has found it tempting. */
+bool share_owned(const struct launch *launch);
+
 /* Readies every worker for a loop, and waits. Returns whether any can run it. */
 bool share_prepare(const struct yoke_loop *loop);
 
-/* The rest is shared by share.c, which decides, and conduct.c, which carries out. */
+/* The rest is shared by share.c, which decides, conduct.c, which carries out, and stay.c. */
 
 struct post {
     struct task task;
@@ -42,6 +47,8 @@ struct post {
 struct shared_launch {
     const struct launch *launch;
     struct sharing *sharing;
+    bool insists;  /* the workers take part whether or not that pays */
+    bool is_eager; /* they should build its kernel, however brief the loop */
     struct spans spans;
     double common_bytes, iteration_bytes; /* that would move */
     struct plan plan;                     /* its device N + 1 is worker N */
@@ -53,10 +60,19 @@ struct shared_launch {
     double error;         /* the worst of this launch's predictions, as a fraction */
 };
 
+struct sharing *share_sharing_of(const struct yoke_loop *loop); /* null if memory ran out */
+
+/* Proves `shared->launch` for every device, and fills in all but the traffic. Whether or not it
+ * succeeds, share_close follows. */
+bool share_open(struct shared_launch *shared, index_reader *reader);
+void share_close(struct shared_launch *shared);
+
 /* Brings the plan's models up to date. Returns whether any worker is still on its way. */
 bool share_update_models(struct shared_launch *shared);
 void share_learn(struct shared_launch *shared, int index, double elapsed_s);
 
+void share_learn_speed(struct shared_launch *shared, int index); /* the first part of that */
+unsigned long conduct_serial(void); /* a new one, for a launch's tasks */
 void conduct(struct shared_launch *shared);
 
 #endif

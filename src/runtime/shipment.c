@@ -9,7 +9,10 @@ bool shipment_footprint(const struct task *task, struct yoke_range range,
 {
     struct iterations iterations = task->launch->iterations;
     iterations.range = range;
-    return footprint_of(footprint, &iterations, task->spans);
+    bool known = footprint_of(footprint, &iterations, task->spans);
+    if (known && task->stays)
+        footprint_keep(footprint, ~task->stays->spans);
+    return known;
 }
 
 bool shipment_admit(struct mirror *mirror, struct footprint *footprint)

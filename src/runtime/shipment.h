@@ -4,7 +4,7 @@
 
 #include "runtime/worker.h"
 
-/* As footprint_of, for some of a task's iterations. */
+/* As footprint_of, for some of a task's iterations, without the spans that stay. */
 bool shipment_footprint(const struct task *task, struct yoke_range range,
                         struct footprint *footprint);
 

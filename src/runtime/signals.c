@@ -58,3 +58,19 @@ void signals_restore(const struct signal_state *state)
     }
     sigaltstack(&state->stack, NULL);
 }
+
+/* Every sanitizer has it, and handles crashes. */
+// NOLINTNEXTLINE(*-reserved-identifier)
+void __sanitizer_print_stack_trace(void) __attribute__((weak));
+
+bool signals_are_handled(void)
+{
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        struct sigaction action;
+        bool is_crash = number == SIGSEGV || number == SIGBUS || number == SIGFPE;
+        if (!(is_crash && __sanitizer_print_stack_trace) && sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN && !is_foreign(&action))
+            return true;
+    }
+    return false;
+}

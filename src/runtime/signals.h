@@ -4,6 +4,7 @@
 #define YOKE_RUNTIME_SIGNALS_H
 
 #include <signal.h>
+#include <stdbool.h>
 
 enum { CLASSIC_SIGNALS = 32 };
 
@@ -18,5 +19,8 @@ void signals_note_libraries(void);
 /* Restoring leaves alone what the program's own threads have set in between. */
 void signals_save(struct signal_state *state);
 void signals_restore(const struct signal_state *state);
+
+/* Whether the program handles any signal. A handler may run at any time, and is not watched. */
+bool signals_are_handled(void);
 
 #endif

@@ -6,6 +6,8 @@
 #include "memory/mirror.h"
 #include "runtime/launch.h"
 
+#include <stdatomic.h>
+
 enum readiness { NOT_ASKED, NOT_YET, READY, NEVER };
 
 /* One worker and one loop. */
@@ -16,13 +18,43 @@ struct pairing {
     struct tally tally;
 };
 
+/* One of a worker's buffers that outlive a launch. All workers number them alike. */
+struct lodging {
+    int number;
+    struct window window;
+};
+
+/* The spans of a launch that are in such buffers already, and so do not travel with its tasks. */
+struct stays {
+    uint64_t spans;
+    struct lodging of_span[YOKE_MAX_ARRAYS];
+};
+
+enum chore_kind { CHORE_RESERVE, CHORE_RELEASE, CHORE_SEND, CHORE_RECEIVE };
+
+struct chore {
+    enum chore_kind kind;
+    int rank; /* at the other end of a copy; 0 stands for home, also on a rank's own GPUs */
+    struct lodging lodging;
+    struct interval bytes; /* to copy, by their addresses at home */
+};
+
+/* What a worker is to do between launches. What it sends home goes through `land`. */
+struct errand {
+    struct chore *chores;
+    int count, capacity;
+    void (*land)(struct interval bytes, const char *packed);
+    bool failed; /* it had no room, or could not copy */
+};
+
 /* One chunk. */
 struct task {
     const struct launch *launch;
     struct pairing *pairing;
     const struct spans *spans;
-    struct mirror *mirror; /* lasts through the launch */
-    unsigned long serial;  /* of the launch, on this rank */
+    const struct stays *stays; /* or null */
+    struct mirror *mirror;     /* lasts through the launch */
+    unsigned long serial;      /* of the launch, on this rank */
     struct yoke_range range;
 
     /* The outcome, which covers the first `done` iterations. The rest have written nothing. */
@@ -38,6 +70,7 @@ struct worker {
     int device;  /* its number in this rank's record; unused for a rank */
     int threads; /* a rank's, for a first guess of its speed; 0 for a GPU */
     double chunk_s, byte_s, packing_byte_s; /* learnt, from these first guesses */
+    atomic_bool lost;                       /* it has failed, and gets no more tasks */
 };
 
 struct worker_calls {
@@ -48,6 +81,10 @@ struct worker_calls {
                     bool worth_waiting);
     void (*start)(struct worker *worker, struct task *task);
     bool (*finished)(struct worker *worker, struct task *task);
+
+    /* The first waits until the worker is free. */
+    void (*start_errand)(struct worker *worker, struct errand *errand);
+    bool (*finished_errand)(struct worker *worker, struct errand *errand);
 };
 
 #endif

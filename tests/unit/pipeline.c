@@ -123,9 +123,10 @@ static void emit_everything(struct unit *unit, const char *text)
 static int compile(const char *text, const struct front_options *options)
 {
     text_in_hand = text;
-    site_list sites = front_read(&arena, text, strlen(text), options);
+    site_list sites;
+    struct front *front = front_open(&arena, text, strlen(text), options, &sites);
     analyse_sites(sites);
-    struct unit unit = {.arena = &arena, .glibc = 35};
+    struct unit unit = {.arena = &arena, .watching = front_close(front), .glibc = 35};
     int highest = LEVEL_HOST;
     for (int i = 0; i < sites.count; i++) {
         struct site *site = sites.items[i];

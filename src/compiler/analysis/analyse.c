@@ -2,10 +2,11 @@
 
 #include "compiler/analysis/closed.h"
 #include "compiler/analysis/counted.h"
-#include "compiler/analysis/dependence.h"
+#include "compiler/analysis/exact.h"
 #include "compiler/analysis/fatal.h"
 #include "compiler/analysis/layout.h"
 #include "compiler/analysis/liveness.h"
+#include "compiler/analysis/order.h"
 #include "compiler/analysis/polynomial.h"
 #include "compiler/analysis/promote.h"
 #include "compiler/analysis/reduction.h"
@@ -60,13 +61,11 @@ static const char *check_scalars(struct kernel *kernel)
     return NULL;
 }
 
-static const char *check_memory(struct kernel *kernel, const struct shape *shape)
+static const char *check_memory(struct site *site)
 {
+    struct kernel *kernel = site->kernel;
     const char *reason = check_fatal_paths(kernel);
-    for (struct stmt *loop = kernel->body; !reason && loop && loop->dimension >= 0;
-         loop = loop->body)
-        reason = predict_dependence(kernel, loop);
-    if (reason)
+    if (reason || (reason = choose_order(site)))
         return reason;
     access_list all = all_accesses(kernel, kernel->body);
     for (int i = 0; i < all.count; i++)
@@ -76,14 +75,7 @@ static const char *check_memory(struct kernel *kernel, const struct shape *shape
                 all.items[i].type == TYPE_U8)
                 return arena_format(kernel->arena, "it may overwrite the pointers in '%s'",
                                     all.items[i].array->name);
-    if (!shape->unbounded)
-        return NULL;
-    for (int i = 0; i < all.count; i++)
-        if (all.items[i].writes && !all.items[i].array->is_result)
-            return arena_format(kernel->arena,
-                                "data decides how far it reaches into '%s', so iterations cannot "
-                                "be proved independent",
-                                shape->unbounded->name);
+
     return NULL;
 }
 
@@ -100,6 +92,8 @@ static const char *prepare(struct site *site)
     if (reason)
         return reason;
 
+    if (kernel->exact && !make_sums_exact(kernel))
+        return "with those for its exact sums, it has too many arrays or variables";
     find_closed_forms(kernel);
     site->shape = shape_of(kernel);
     if (site->shape->too_large)
@@ -108,10 +102,11 @@ static const char *prepare(struct site *site)
             "it has more than %d accesses, branches or arguments, or subscripts too long to follow",
             YOKE_MAX_ACCESSES);
     linearise_addresses(kernel);
-    if ((reason = check_memory(kernel, site->shape)))
+    if ((reason = check_memory(site)))
         return reason;
 
-    promote_elements(kernel, site->shape);
+    if (!kernel->ordered)
+        promote_elements(kernel, site->shape);
     prune(kernel);
     choose_layout(kernel);
     return NULL;
@@ -129,6 +124,13 @@ static const char *why_only_vector(const struct site *site)
     struct kernel *kernel = site->kernel;
     if (site->in_team && site->team_limit)
         return site->team_limit;
+    if (site->is_simd)
+        return "it runs on its caller's thread";
+    if (site->home_limit)
+        return site->home_limit;
+    if (kernel->exact && inexact_call(kernel))
+        return arena_format(kernel->arena, "under -fyoke-exact it takes '%s' from the host's libm",
+                            inexact_call(kernel));
     if (site->shape->unbounded)
         return arena_format(kernel->arena, "data decides which part of '%s' it reads",
                             site->shape->unbounded->name);
@@ -148,7 +150,8 @@ static const char *describe_layout(struct kernel *kernel)
         if (loop->lanes)
             return arena_format(kernel->arena, "vector lanes across '%s'", loop->variable->name);
     }
-    return "vectors left to cc";
+    return kernel->ordered ? "iterations in their order, and vectors left to cc"
+                           : "vectors left to cc";
 }
 
 static void set_level(struct site *site)
@@ -181,6 +184,7 @@ void analyse_sites(site_list sites)
     for (int i = 0; i < sites.count; i++) {
         struct site *site = sites.items[i];
         if (lifted && site->directive.offset < lifted->end.offset) {
+            site->kernel = NULL;
             site->level = lifted->level;
             site->reason = arena_format(lifted->kernel->arena, "it is part of the loop at line %d",
                                         lifted->line);

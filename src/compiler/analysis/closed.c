@@ -1,6 +1,6 @@
 #include "compiler/analysis/closed.h"
 
-enum { LARGEST_DEFINITION = 160 };
+enum { LARGEST_DEFINITION = 160, LARGEST_INDEX = 48 };
 
 /* `known` has a closed form, or null, for each variable. */
 
@@ -14,6 +14,10 @@ static struct expr *close_node(struct kernel *kernel, struct expr **known, struc
     }
     if (expr->op == OP_VARIABLE && expr->variable->kind == VARIABLE_LOCAL && !opaque)
         return known[expr->variable->id] ? known[expr->variable->id] : ir_any(kernel, expr->type);
+    if (expr->op == OP_LOAD && !type_is_float(expr->type) && type_bytes(expr->type) >= 4 &&
+        operands[0] && operands[0]->size <= LARGEST_INDEX)
+        return ir_rebuild(kernel, &(struct expr){OP_ANY, expr->type, 1, .array = expr->array},
+                          operands);
     if (opaque)
         return ir_any(kernel, expr->type);
     if (expr->op == OP_SHIFT_LEFT) { /* as a product it is linear in its left side */

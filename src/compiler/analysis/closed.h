@@ -6,7 +6,8 @@
 #include "compiler/ir/query.h"
 
 /* Replaces every expression by a copy in which each node has its `closed` form. What depends on
- * data, or on an earlier iteration, shows there as OP_ANY. */
+ * data, or on an earlier iteration, shows there as OP_ANY. For a load of what may be an index, that
+ * keeps its array and its offset. */
 void find_closed_forms(struct kernel *kernel);
 
 #endif

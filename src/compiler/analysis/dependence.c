@@ -91,12 +91,25 @@ static const char *check_write(const struct nest *nest, const struct access *wri
     return NULL;
 }
 
-const char *predict_dependence(struct kernel *kernel, struct stmt *loop)
+static struct nest nest_of(struct kernel *kernel, struct stmt *loop)
 {
     struct nest nest = {.kernel = kernel, .loop = loop};
     for (int i = 0; i < kernel->variables.count; i++)
         if (kernel->variables.items[i]->kind == VARIABLE_COUNTER)
             set_add(&nest.counters, kernel->variables.items[i]);
+    return nest;
+}
+
+bool offset_is_affine(struct kernel *kernel, struct expr *offset)
+{
+    struct nest nest = nest_of(kernel, NULL);
+    struct polynomial polynomial = polynomial_of(kernel, offset);
+    return is_affine(&nest, &polynomial);
+}
+
+const char *predict_dependence(struct kernel *kernel, struct stmt *loop)
+{
+    struct nest nest = nest_of(kernel, loop);
     set_add(&nest.steered, loop->variable);
     stmt_list stmts = all_stmts(kernel, loop->body);
     for (int i = 0; i < stmts.count; i++) {

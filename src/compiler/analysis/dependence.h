@@ -10,4 +10,7 @@
 /* Why they seem to depend on each other, or null. Addresses must have been linearised. */
 const char *predict_dependence(struct kernel *kernel, struct stmt *loop);
 
+/* Whether it is a sum of multiples of the loops' counters. */
+bool offset_is_affine(struct kernel *kernel, struct expr *offset);
+
 #endif

@@ -88,6 +88,17 @@ static bool lanes_walk_rows(struct kernel *kernel, const struct stmt *loop, bool
     return false;
 }
 
+/* In an ordered loop nothing is proved, so only an inner loop that writes nothing may fill lanes.
+ */
+static bool may_not_reorder(struct kernel *kernel, struct stmt *loop)
+{
+    access_list all = all_accesses(kernel, loop->body);
+    bool writes = false;
+    for (int i = 0; i < all.count; i++)
+        writes |= all.items[i].writes;
+    return writes || loop->dimension >= 0;
+}
+
 static double choose_in_list(struct kernel *kernel, struct stmt *list);
 
 /* Returns the cost of the best way to run the statement. */
@@ -96,7 +107,8 @@ static double choose(struct kernel *kernel, struct stmt *stmt)
     double scalar = scalar_cost(kernel, stmt, choose_in_list(kernel, stmt->body),
                                 choose_in_list(kernel, stmt->other));
     struct lanes lanes = {.rows = 1};
-    if (!is_parallel(kernel, stmt, &lanes) || stmt->step->op != OP_CONSTANT)
+    if (!is_parallel(kernel, stmt, &lanes) || stmt->step->op != OP_CONSTANT ||
+        (kernel->ordered && may_not_reorder(kernel, stmt)))
         return scalar;
     struct variance variance = variance_of(kernel, stmt, NULL, &lanes);
     double vector = vector_cost(&variance, &lanes.widest_bytes);
@@ -140,8 +152,9 @@ static bool rows_share_loads(struct kernel *kernel, const struct variance *varia
 static void try_tile(struct kernel *kernel, struct stmt *rows)
 {
     struct stmt *loop = rows->body;
-    if (!loop || loop->next || !loop->lanes || !is_parallel(kernel, rows, &(struct lanes){0}) ||
-        expr_uses(loop->first, rows->variable) || expr_may_trap(loop->first) ||
+    if (kernel->ordered || !loop || loop->next || !loop->lanes ||
+        !is_parallel(kernel, rows, &(struct lanes){0}) || expr_uses(loop->first, rows->variable) ||
+        expr_may_trap(loop->first) ||
         (loop->value && (expr_uses(loop->value, rows->variable) || expr_may_trap(loop->value))) ||
         all_exprs(kernel, loop->body).count > 200)
         return;

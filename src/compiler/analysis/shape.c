@@ -10,7 +10,11 @@ struct builder {
     struct shape *shape;
     LIST(const struct stmt *) loops;  /* the enclosing FORs, outermost first */
     LIST(const struct stmt *) stores; /* those that this iteration is sure to have made */
-    struct variable_set counters, unbounded_counters;
+    struct variable_set counters, unbounded_counters[2]; /* the second, if indexes are read */
+    uint64_t written;                                    /* a bit for each array */
+    bool follows_loads;                                  /* terms may read indexes... */
+    bool in_guard;                                       /* ...but not for a guard */
+    bool is_scattered;
     int steps;
 };
 
@@ -74,6 +78,13 @@ static void describe_leaf(const struct builder *builder, const struct expr *expr
             term->value = depth;
 }
 
+static bool is_index(const struct builder *builder, const struct expr *expr)
+{
+    return expr->op == OP_ANY && expr->array && !(builder->written >> expr->array->id & 1);
+}
+
+static bool is_bounded(const struct builder *builder, const struct expr *expr, bool reading);
+
 /* `in_address` holds while the path from an offset has been linear. */
 static unsigned short term_of(struct builder *builder, struct expr *expr, bool in_address)
 {
@@ -111,6 +122,16 @@ static unsigned short term_of(struct builder *builder, struct expr *expr, bool i
         describe_leaf(builder, expr, &term);
     if (expr->op == OP_SELECT)
         term.op = (unsigned char)extreme_op(expr);
+    if (expr->op == OP_ANY) {
+        if (builder->follows_loads && !builder->in_guard && is_index(builder, expr) &&
+            is_bounded(builder, expr, true)) {
+            term.op = YOKE_TERM_LOAD;
+            term.value = expr->array->id;
+            term.operands[0] = term_of(builder, expr->operands[0], true);
+            builder->shape->reads_indexes = expr->array->holds_indexes = true;
+        }
+        return intern(builder, term);
+    }
     int skipped = term.op == YOKE_TERM_MIN || term.op == YOKE_TERM_MAX;
     for (int i = skipped; i < expr->operand_count; i++)
         term.operands[i - skipped] = term_of(builder, expr->operands[i], in_address);
@@ -118,18 +139,18 @@ static unsigned short term_of(struct builder *builder, struct expr *expr, bool i
 }
 
 /* Predicts whether a launch will find a useful range for a closed form. */
-static bool is_bounded(const struct builder *builder, const struct expr *expr)
+static bool is_bounded(const struct builder *builder, const struct expr *expr, bool reading)
 {
     if (expr->type == TYPE_TRUTH || 8 * type_bytes(expr->type) <= SMALL_RANGE_BITS)
         return true;
     bool bounded[3] = {true, true, true};
     for (int i = 0; i < expr->operand_count; i++)
-        bounded[i] = is_bounded(builder, expr->operands[i]);
+        bounded[i] = is_bounded(builder, expr->operands[i], reading);
     switch (expr->op) {
     case OP_ANY:
-        return false;
+        return reading && is_index(builder, expr) && (bounded[0] || expr->array->extent);
     case OP_VARIABLE:
-        return !set_has(&builder->unbounded_counters, expr->variable);
+        return !set_has(&builder->unbounded_counters[reading], expr->variable);
     case OP_BIT_AND:
         return bounded[0] || bounded[1];
     case OP_REMAINDER:
@@ -156,8 +177,10 @@ static int add_scope(struct builder *builder, int parent, struct yoke_scope scop
 static int add_guard(struct builder *builder, int parent, struct expr *condition, bool holds)
 {
     condition = holds ? condition : ir_unary(builder->kernel, OP_NOT, condition);
+    builder->in_guard = true;
     struct yoke_scope guard = {.kind = YOKE_SCOPE_GUARD,
                                .condition = term_of(builder, condition, false)};
+    builder->in_guard = false;
     return add_scope(builder, parent, guard, NULL);
 }
 
@@ -181,12 +204,21 @@ static void add_array_access(struct builder *builder, int scope, enum yoke_acces
             expr_equal(store->offset->closed, offset))
             kind = YOKE_ACCESS_REREAD;
     }
-    if (!is_bounded(builder, offset) && !array->extent)
-        builder->shape->unbounded = array;
+    struct shape *shape = builder->shape;
+    bool is_scattered = !is_bounded(builder, offset, false);
+    builder->is_scattered |= is_scattered;
+    shape->scattered = is_scattered && !array->extent ? array : shape->scattered;
+    shape->scattered_write =
+        is_scattered && kind == YOKE_ACCESS_WRITE ? array : shape->scattered_write;
+    shape->unbounded =
+        !is_bounded(builder, offset, true) && !array->extent ? array : shape->unbounded;
+    bool is_typed = !builder->kernel->aliases_freely && type_bytes(type) > 1;
     add_access(builder,
                (struct yoke_access){(unsigned char)kind, (unsigned char)type_bytes(type),
                                     (unsigned short)scope, (unsigned short)array->id,
-                                    term_of(builder, offset, true), 0, type_is_float(type)});
+                                    term_of(builder, offset, true), 0, type_is_float(type),
+                                    (is_scattered || !offset->stable ? YOKE_ACCESS_SCATTERED : 0) |
+                                        (is_typed ? YOKE_ACCESS_TYPED : 0)});
 }
 
 static void add_expr(struct builder *builder, int scope, const struct expr *expr)
@@ -224,8 +256,9 @@ static void add_loop(struct builder *builder, int parent, const struct stmt *loo
         for (int i = 0; i < COUNT(bounds); i++) {
             builder->shape->uneven |=
                 !bounds[i]->stable || expr_uses_any(bounds[i], &builder->counters);
-            if (!is_bounded(builder, bounds[i]))
-                set_add(&builder->unbounded_counters, loop->variable);
+            for (int reading = 0; reading < 2; reading++)
+                if (!is_bounded(builder, bounds[i], reading))
+                    set_add(&builder->unbounded_counters[reading], loop->variable);
         }
     }
     if (loop->kind == STMT_FOR)
@@ -275,16 +308,24 @@ static void add_watch(struct builder *builder, const struct variable *watched)
                                  .type = TYPE_U64,
                                  .kind = VARIABLE_ARGUMENT,
                                  .source = watched->address};
-    add_access(builder,
-               (struct yoke_access){
-                   YOKE_ACCESS_CAPTURED, (unsigned char)type_bytes(watched->type), 0,
-                   (unsigned short)add_scalar(builder, address),
-                   term_of(builder, ir_integer(builder->kernel, TYPE_I64, 0), false), 0, false});
+    add_access(
+        builder,
+        (struct yoke_access){
+            YOKE_ACCESS_CAPTURED, (unsigned char)type_bytes(watched->type), 0,
+            (unsigned short)add_scalar(builder, address),
+            term_of(builder, ir_integer(builder->kernel, TYPE_I64, 0), false), 0,
+            type_is_float(watched->type),
+            watched->address[0] == '&' && !strchr(watched->address, '.') ? YOKE_ACCESS_WHOLE : 0});
 }
 
-struct shape *shape_of(struct kernel *kernel)
+static struct builder build(struct kernel *kernel, bool follows_loads)
 {
-    struct builder builder = {.kernel = kernel, .shape = NEW(kernel->arena, struct shape)};
+    struct builder builder = {.kernel = kernel,
+                              .shape = NEW(kernel->arena, struct shape),
+                              .follows_loads = follows_loads};
+    access_list all = all_accesses(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        builder.written |= (uint64_t)all.items[i].writes << all.items[i].array->id;
     for (int i = 0; i < kernel->variables.count; i++)
         if (kernel->variables.items[i]->kind == VARIABLE_ARGUMENT)
             add_scalar(&builder, kernel->variables.items[i]);
@@ -294,7 +335,15 @@ struct shape *shape_of(struct kernel *kernel)
             add_watch(&builder, kernel->variables.items[i]);
     builder.shape->too_large |=
         kernel->arrays.count + builder.shape->scalars.count > YOKE_MAX_ARGUMENTS;
-    return builder.shape;
+    return builder;
+}
+
+/* Reading indexes takes time at launch, so only a loop that needs them has such terms. */
+struct shape *shape_of(struct kernel *kernel)
+{
+    struct builder builder = build(kernel, false);
+    return builder.is_scattered && !builder.shape->too_large ? build(kernel, true).shape
+                                                             : builder.shape;
 }
 
 void shape_note_held(struct shape *shape, const struct stmt *loop, const struct array *array)

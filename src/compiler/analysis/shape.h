@@ -18,7 +18,10 @@ struct shape {
     LIST(struct variable *) scalars;
 
     bool uneven;                   /* iterations differ in cost */
-    const struct array *unbounded; /* one whose accesses have no bound that a launch can work out */
+    const struct array *scattered; /* one whose accesses have no bound unless indexes are read... */
+    const struct array *scattered_write; /* ...one that is written so, declared or not... */
+    const struct array *unbounded;       /* ...and one whose accesses have none even then */
+    bool reads_indexes;
     bool too_large;
 };
 

@@ -29,6 +29,7 @@ struct survey {
     size_t length;
     bool has_directives;
     site_list sites;
+    script watching;
 };
 
 /* scratch.c */
@@ -58,8 +59,10 @@ const char *repeat_line_marks(struct arena *arena, const char *text);
 struct unit unit_of(struct build *build, const struct survey *survey);
 
 /* lift.c: replaces `object`, which cc has made from the source, with one whose loops are lifted.
- * If that cannot be done the object stays, so this fails only if -fyoke-emit cannot write. */
-bool lift_object(struct build *build, const struct survey *survey, const char *object);
+ * The first step does not need the object yet. If that cannot be done the object stays, so this
+ * fails only if -fyoke-emit cannot write. A null `object` gives up. */
+struct lifting *lift_start(struct build *build, const struct survey *survey);
+bool lift_finish(struct lifting *lifting, const char *object);
 
 /* link.c: finishes `link` with the user's arguments, and returns its status. `objects` stand for
  * the C files, in order; if it is null, cc compiles those as it links. */

@@ -38,9 +38,13 @@ static int lift_behind(struct build *build, int gate)
     survey_list surveys = read_sources(build);
     for (int i = 0; i < surveys.count; i++)
         survey_loops(build, &surveys.items[i]);
+    struct lifting *lifting = surveys.count ? lift_start(build, &surveys.items[0]) : NULL;
     bool lifted = !process_interruption() && read(gate, &(char){0}, 1) == 1;
+    if (!lifted && lifting)
+        lift_finish(lifting, NULL);
     for (int i = 0; i < surveys.count && lifted; i++)
-        lifted = lift_object(build, &surveys.items[i], product_of(build, surveys.items[i].source));
+        lifted = lift_finish(i ? lift_start(build, &surveys.items[i]) : lifting,
+                             product_of(build, surveys.items[i].source));
     if (process_interruption())
         return SIGNALLED + process_interruption();
     return lifted ? 0 : EXIT_FAILURE;
@@ -125,7 +129,7 @@ static int compile_for_link(struct build *build, struct survey *survey, const ch
     if (status)
         return status;
     survey_loops(build, survey);
-    return lift_object(build, survey, object) ? 0 : EXIT_FAILURE;
+    return lift_finish(lift_start(build, survey), object) ? 0 : EXIT_FAILURE;
 }
 
 /* Coverage files and the like are named after the object, so cc must choose that name itself. */

@@ -14,9 +14,11 @@
 
 struct lifting {
     struct build *build;
+    const struct survey *survey;
     struct unit unit;
-    const char *stem;   /* of the generated files' names */
-    const char *folder; /* in which they are compiled; it ends in a slash */
+    const char *headers; /* the text that the host's code starts with */
+    const char *stem;    /* of the generated files' names */
+    const char *folder;  /* in which they are compiled; it ends in a slash */
     const char *log;
     LIST(const char *) objects;
     LIST(pid_t) jobs;
@@ -91,13 +93,17 @@ static struct command kernel_compiler(struct lifting *lifting, const char *optim
     return command;
 }
 
-static bool compile_all(struct lifting *lifting, const struct survey *survey,
-                        const char *call_header)
+static void start_host(struct lifting *lifting)
+{
+    struct command host = host_compiler(&lifting->build->options, ROLE(MACHINE) | ROLE(CODE));
+    start_job(lifting, &host, ".host.i",
+              emit_host(&lifting->unit, lifting->survey->text, lifting->survey->length,
+                        lifting->headers));
+}
+
+static void start_kernels(struct lifting *lifting)
 {
     struct build *build = lifting->build;
-    struct command host = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
-    start_job(lifting, &host, ".host.i",
-              emit_host(&lifting->unit, survey->text, survey->length, call_header));
     struct command tables = kernel_compiler(lifting, "-O1");
     start_job(lifting, &tables, ".loops.c", emit_tables(&lifting->unit));
     for (enum yoke_isa isa = 0; isa < YOKE_ISA_COUNT; isa++) {
@@ -109,9 +115,14 @@ static bool compile_all(struct lifting *lifting, const struct survey *survey,
         start_job(lifting, &kernels, arena_format(build->arena, ".%s.c", ISA_NAMES[isa]),
                   emit_cpu(&lifting->unit, isa));
     }
+}
+
+static bool await_jobs(struct lifting *lifting, int first)
+{
     bool compiled = true;
-    for (int i = 0; i < lifting->jobs.count; i++)
+    for (int i = first; i < lifting->jobs.count; i++)
         compiled &= process_wait(lifting->jobs.items[i]) == 0;
+    lifting->jobs.count = first;
     return compiled;
 }
 
@@ -120,6 +131,11 @@ static bool compile_all(struct lifting *lifting, const struct survey *survey,
 static bool join_objects(struct lifting *lifting, const char *joined)
 {
     struct build *build = lifting->build;
+    size_t bytes;
+    const char *only =
+        lifting->objects.count == 1 ? read_text(build, lifting->objects.items[0], &bytes) : NULL;
+    if (only)
+        return file_write(joined, only, bytes);
     struct command ask = host_compiler(&build->options, ROLE(MACHINE));
     ask.output = scratch_file(build, ".txt");
     ask.errors = lifting->log;
@@ -148,40 +164,79 @@ static bool replace_object(struct lifting *lifting, const char *object)
     return replaced;
 }
 
-static void warn_of_failure(struct lifting *lifting, const char *source)
+static void warn_of_failure(struct lifting *lifting, const char *outcome)
 {
     const char *log = read_text(lifting->build, lifting->log, NULL),
                *error = log ? strstr(log, "error") : NULL;
     error = error ? error : "yoke's headers or a scratch file could not be used";
-    say("warning: the loops of '%s' stay as written, since their generated code did not build: "
-        "%.*s",
-        source, (int)strcspn(error, "\n"), error);
+    if (!process_interruption())
+        say("warning: the loops of '%s' %s, since their generated code did not build: %.*s",
+            lifting->survey->source->word, outcome, (int)strcspn(error, "\n"), error);
 }
 
-bool lift_object(struct build *build, const struct survey *survey, const char *object)
+static const char *read_headers(struct build *build)
 {
-    const char *source = survey->source->word;
-    if (!survey->sites.count)
-        return true;
-    if (build->options.explain)
-        print_remarks(survey->sites, stderr);
-    char *stem = arena_format(build->arena, "%s", basename(source));
+    const char *call =
+        read_text(build, arena_format(build->arena, "%s/include/yoke/call.h", build->root), NULL);
+    const char *watch =
+        read_text(build, arena_format(build->arena, "%s/include/yoke/watch.h", build->root), NULL);
+    return call && watch ? arena_format(build->arena, "%s%s", call, watch) : NULL;
+}
+
+/* The host's job comes last. */
+struct lifting *lift_start(struct build *build, const struct survey *survey)
+{
+    struct lifting *lifting = NEW(build->arena, struct lifting);
+    *lifting = (struct lifting){.build = build, .survey = survey};
+    if (!survey->sites.count && !survey->watching.count)
+        return lifting;
+    char *stem = arena_format(build->arena, "%s", basename(survey->source->word));
     if (ends_with(stem, ".c") || ends_with(stem, ".i"))
         stem[strlen(stem) - 2] = '\0';
-    struct lifting lifting = {.build = build,
-                              .unit = unit_of(build, survey),
-                              .stem = stem,
-                              .folder = scratch_file(build, "/"),
-                              .log = scratch_file(build, ".log")};
-    if (!lifting.unit.sites.count)
+    *lifting = (struct lifting){.build = build,
+                                .survey = survey,
+                                .unit = unit_of(build, survey),
+                                .headers = read_headers(build),
+                                .stem = stem,
+                                .folder = scratch_file(build, "/"),
+                                .log = scratch_file(build, ".log")};
+    if ((!lifting->unit.sites.count && !survey->watching.count) || !lifting->headers ||
+        !folder_make(lifting->folder))
+        return lifting;
+    for (int i = 0; build->options.emit_folder && i < lifting->unit.sites.count; i++)
+        emit_extras(lifting, i);
+    if (lifting->unit.sites.count)
+        start_kernels(lifting);
+    start_host(lifting);
+    return lifting;
+}
+
+/* Watched copies repeat much of the file, so they are the likeliest part to fail. */
+static bool await_host(struct lifting *lifting)
+{
+    if (await_jobs(lifting, lifting->jobs.count - 1))
         return true;
-    for (int i = 0; build->options.emit_folder && i < lifting.unit.sites.count; i++)
-        emit_extras(&lifting, i);
-    const char *call_header =
-        read_text(build, arena_format(build->arena, "%s/include/yoke/call.h", build->root), NULL);
-    bool lifted = call_header && folder_make(lifting.folder) &&
-                  compile_all(&lifting, survey, call_header) && replace_object(&lifting, object);
-    if (!lifted && !process_interruption())
-        warn_of_failure(&lifting, source);
-    return !lifting.unwritable;
+    if (!lifting->unit.watching.count || !lifting->unit.sites.count || process_interruption())
+        return false;
+    warn_of_failure(lifting, "move their data in every launch");
+    lifting->unit.watching.count = 0;
+    lifting->objects.count--;
+    start_host(lifting);
+    return await_jobs(lifting, lifting->jobs.count - 1);
+}
+
+bool lift_finish(struct lifting *lifting, const char *object)
+{
+    if (!object) {
+        await_jobs(lifting, 0);
+        return true;
+    }
+    if (lifting->build->options.explain)
+        print_remarks(lifting->survey->sites, stderr);
+    bool compiled = lifting->jobs.count && await_host(lifting);
+    bool lifted = await_jobs(lifting, 0) && compiled && replace_object(lifting, object);
+    if (!lifted && (lifting->unit.sites.count ||
+                    (lifting->unit.watching.count && lifting->build->options.watch == WATCH_ALL)))
+        warn_of_failure(lifting, "stay as written");
+    return !lifting->unwritable;
 }

@@ -152,14 +152,18 @@ static bool read_own_flag(struct options *options, const char *word, struct yoke
         return read_showme(options, word, status);
     if (same_text(word, "-fyoke-explain"))
         options->explain = true;
+    else if (same_text(word, "-fyoke-exact"))
+        options->exact = true;
+    else if (is_one_of(word, "-fyoke-watch=all -fyoke-watch=none"))
+        options->watch = same_text(value, "=all") ? WATCH_ALL : WATCH_NONE;
     else if (starts_with(word, "-fyoke-emit=") && value[1])
         options->emit_folder = value + 1;
     else if (starts_with(word, "-fyoke-isa="))
         return read_isas(options, value + 1, status);
     else
         return status_fail(status,
-                           "'%s' is not a flag; yoke's own are -fyoke-explain, -fyoke-emit=DIR and "
-                           "-fyoke-isa=LIST",
+                           "'%s' is not a flag; yoke's own are -fyoke-exact, -fyoke-explain, "
+                           "-fyoke-emit=DIR, -fyoke-isa=LIST and -fyoke-watch=all or none",
                            word);
     return true;
 }

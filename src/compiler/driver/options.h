@@ -42,7 +42,8 @@ struct options {
     const char *output;
     bool from_response_file;
     enum show show;
-    bool explain;
+    bool explain, exact;
+    enum { WATCH_SOME, WATCH_ALL, WATCH_NONE } watch;
     const char *emit_folder;
     bool isas[YOKE_ISA_COUNT], isas_named;
 };

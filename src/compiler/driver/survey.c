@@ -32,9 +32,10 @@ struct survey survey_read(struct build *build, const struct argument *source)
 
 void survey_loops(struct build *build, struct survey *survey)
 {
-    if (!survey->has_directives)
+    if (!survey->text)
         return;
-    survey->sites =
-        front_read(build->arena, survey->text, survey->length, &build_target(build)->front);
+    struct front *front = front_open(build->arena, survey->text, survey->length,
+                                     &build_target(build)->front, &survey->sites);
     analyse_sites(survey->sites);
+    survey->watching = front_close(front);
 }

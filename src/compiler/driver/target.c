@@ -2,6 +2,7 @@
 #include "compiler/driver/build.h"
 
 #include <elf.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #ifdef __aarch64__
@@ -117,12 +118,36 @@ static void describe_language(struct build *build, const char *macros, struct fr
     front->flag_count = 4;
     front->from_gcc = macro(build, macros, "__clang__") < 0;
     front->signed_wraps = options_have(&build->options, "-fwrapv -fno-strict-overflow");
+    front->exact = build->options.exact;
+    front->aliases_freely = options_have(&build->options, "-fno-strict-aliasing") ||
+                            !options_have(&build->options, "-O2 -O3 -Os -Ofast");
     front->fast_math = macro(build, macros, "__FAST_MATH__") > 0;
     const char *contraction = options_find(&build->options, "-ffp-contract=");
     front->contracts = contraction && !same_text(contraction, "-ffp-contract=off");
     front->interposable =
         macro(build, macros, "__PIC__") > 0 && macro(build, macros, "__PIE__") < 0 &&
         !options_have(&build->options, "-fno-semantic-interposition -fvisibility=hidden");
+}
+
+/* A file with nothing to lift is compiled a second time to be watched, which must stay brief. */
+static void choose_watching(struct build *build, struct front_options *front)
+{
+    enum { FEW_TOKENS = 1200 };
+    const struct options *options = &build->options;
+    front->never_watches =
+        options->watch == WATCH_NONE || options_find(options, "-finstrument-functions") ||
+        options_have(options,
+                     "-ffreestanding -fsplit-stack -fsanitize=safe-stack -fsanitize=hwaddress -pg");
+    front->collects_garbage =
+        options->watch != WATCH_ALL && options_have(options, "-ffunction-sections");
+    front->watched_tokens = options->watch == WATCH_ALL      ? LONG_MAX
+                            : options_find(options, "-flto") ? 0
+                            : options->mode == MODE_LINK     ? 16 * FEW_TOKENS
+                                                             : FEW_TOKENS;
+    for (int i = 0; i < options->arguments.count; i++)
+        if (starts_with(options->arguments.items[i].word, "-ffile-prefix-map="))
+            PUSH(build->arena, front->prefix_maps,
+                 strchr(options->arguments.items[i].word, '=') + 1);
 }
 
 const struct target *build_target(struct build *build)
@@ -138,8 +163,9 @@ const struct target *build_target(struct build *build)
         run_cc(build, &command) == 0 ? read_text(build, command.output, NULL) : NULL;
     macros = macros ? macros : "";
     target->front.refusal = refusal_of(build, macros);
-    target->glibc = (int)MAX(macro(build, macros, "__GLIBC_MINOR__"), 0);
+    target->glibc = build->options.exact ? 0 : (int)MAX(macro(build, macros, "__GLIBC_MINOR__"), 0);
     describe_language(build, macros, &target->front);
+    choose_watching(build, &target->front);
     choose_isas(build, macros, target->isas);
     return target;
 }

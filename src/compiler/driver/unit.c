@@ -23,26 +23,14 @@ static uint64_t hash_without_markers(const char *text, size_t length)
     return hash;
 }
 
-/* The program keeps each loop's file name for its report, so that is mapped as __FILE__ is. */
-static const char *mapped_name(const struct options *options, const char *file)
-{
-    for (int i = options->arguments.count - 1; i >= 0; i--) {
-        const char *flag = options->arguments.items[i].word;
-        if (!starts_with(flag, "-ffile-prefix-map="))
-            continue;
-        const char *old = strchr(flag, '=') + 1, *equals = strrchr(old, '=');
-        if (equals && strncmp(file, old, (size_t)(equals - old)) == 0)
-            return arena_format(options->arena, "%s%s", equals + 1, file + (equals - old));
-    }
-    return file;
-}
-
 struct unit unit_of(struct build *build, const struct survey *survey)
 {
     const struct target *target = build_target(build);
     struct unit unit = {.arena = build->arena,
                         .hash = hash_without_markers(survey->text, survey->length),
+                        .watching = survey->watching,
                         .glibc = target->glibc};
+    unit.hash += build->options.exact;
     memcpy(unit.isas, target->isas, sizeof unit.isas);
     struct command flags = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
     for (int i = 0; i < flags.words.count; i++)
@@ -52,7 +40,7 @@ struct unit unit_of(struct build *build, const struct survey *survey)
         struct site *site = survey->sites.items[i];
         if (!site->kernel)
             continue;
-        site->file = mapped_name(&build->options, site->file);
+        site->file = front_mapped_name(build->arena, &target->front, site->file);
         unit.hash = hash_word(unit.hash + (uint64_t)site->line, site->file);
         PUSH(build->arena, unit.sites, site);
     }

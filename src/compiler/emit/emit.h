@@ -3,21 +3,22 @@
 #define YOKE_EMIT_EMIT_H
 
 #include "compiler/emit/writer.h"
-#include "compiler/ir/site.h"
+#include "compiler/ir/script.h"
 
 /* One translation unit's lifted loops. */
 struct unit {
     struct arena *arena;
     site_list sites;
+    script watching;
     uint64_t hash; /* of its text and flags; it makes the unit's symbols its own */
     bool isas[YOKE_ISA_COUNT];
-    int glibc; /* N of glibc 2.N; 0 for another libc */
+    int glibc; /* N of glibc 2.N; 0 if libmvec is not to be used */
 };
 
-/* splice.c: the user's preprocessed text, with calls in place of the loops. `call_header` is the
- * text of <yoke/call.h>. */
+/* splice.c: the user's preprocessed text, with calls in place of the loops. `headers` is the text
+ * of <yoke/call.h> and <yoke/watch.h>. */
 const char *emit_host(const struct unit *unit, const char *text, size_t length,
-                      const char *call_header);
+                      const char *headers);
 
 /* cpu.c: every loop's kernel for one instruction set. */
 const char *emit_cpu(const struct unit *unit, enum yoke_isa isa);
@@ -31,5 +32,6 @@ unsigned arithmetic_needs(struct kernel *kernel);
 
 /* table.c: the descriptors of <yoke/loop.h>, and their registration. */
 const char *emit_tables(const struct unit *unit);
+bool site_must_meet(const struct site *site); /* see YOKE_LOOP_MEETS */
 
 #endif

@@ -53,6 +53,16 @@ void pass_arguments(struct writer *out, const struct site *site)
                        site->shape->scalars.items[i]);
 }
 
+void announce_arguments(struct writer *out, const struct site *site, const char *place)
+{
+    for (int i = 0; i < site->shape->scalars.count; i++) {
+        const struct variable *scalar = site->shape->scalars.items[i];
+        if (scalar->address && *scalar->address == '&' && strchr(scalar->address, '.'))
+            put(out, "yoke_reach(%s, %d, 0, %s);", scalar->address, type_bytes(scalar->type),
+                place);
+    }
+}
+
 void pass_sums(struct writer *out, const struct kernel *kernel)
 {
     for (int i = 0; i < kernel->sums.count; i++) {

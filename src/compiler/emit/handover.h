@@ -13,6 +13,8 @@ void declare_bounds(struct writer *out, const struct header *header, int d);
 const char *counter_at(struct writer *out, const struct site *site, int d, const char *trip);
 
 void pass_arguments(struct writer *out, const struct site *site);
+/* In watched code, before passing them: the members of named structs. yoke_peek does the rest. */
+void announce_arguments(struct writer *out, const struct site *site, const char *place);
 void pass_sums(struct writer *out, const struct kernel *kernel);
 
 /* `if_last` guards what only the last iteration yields. */

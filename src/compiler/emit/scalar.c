@@ -205,6 +205,46 @@ static void write_for(struct printer *printer, struct stmt *loop)
     put(out, "}");
 }
 
+static struct expr *without_element(struct kernel *kernel, struct expr *expr,
+                                    const struct stmt *store, struct variable *old)
+{
+    struct expr *operands[3] = {0};
+    if (expr->op == OP_LOAD && expr->array == store->array && expr->type == old->type &&
+        expr_equal(expr->operands[0], store->offset))
+        return ir_variable(kernel, old);
+    for (int i = 0; i < expr->operand_count; i++)
+        operands[i] = without_element(kernel, expr->operands[i], store, old);
+    return ir_rebuild(kernel, expr, operands);
+}
+
+/* Only CPU kernels have these. Adding an integer is one instruction; all else is tried until no
+ * other thread has come between. */
+static void write_atomic(struct printer *printer, const struct stmt *store)
+{
+    struct writer *out = printer->out;
+    struct variable *old = NEW(out->arena, struct variable);
+    *old = (struct variable){.id = MAX_VARIABLES, .name = "old", .type = store->value->type};
+    struct expr *value = without_element(printer->kernel, store->value, store, old);
+    const char *name = variable_name(printer, old), *type = type_name(old->type);
+    put(out, "{");
+    put(out, "%s *element = &%s, %s, fresh;", type,
+        scalar_element(printer, old->type, store->array, scalar_expr(printer, store->offset)),
+        name);
+    if (!type_is_float(old->type) && (value->op == OP_ADD || value->op == OP_SUBTRACT) &&
+        value->operands[0]->variable == old && !expr_uses(value->operands[1], old)) {
+        put(out, "__atomic_fetch_%s(element, %s, __ATOMIC_RELAXED);",
+            value->op == OP_ADD ? "add" : "sub", scalar_expr(printer, value->operands[1]));
+    } else {
+        put(out, "__atomic_load(element, &%s, __ATOMIC_RELAXED);", name);
+        put(out, "do fresh = %s;", scalar_expr(printer, value));
+        put(out,
+            "while (!__atomic_compare_exchange(element, &%s, &fresh, 1, __ATOMIC_RELAXED, "
+            "__ATOMIC_RELAXED));",
+            name);
+    }
+    put(out, "}");
+}
+
 static void write_stmt(struct printer *printer, struct stmt *stmt)
 {
     struct writer *out = printer->out;
@@ -214,10 +254,13 @@ static void write_stmt(struct printer *printer, struct stmt *stmt)
             scalar_expr(printer, stmt->value));
         break;
     case STMT_STORE:
-        put(out, "%s = %s;",
-            scalar_element(printer, stmt->value->type, stmt->array,
-                           scalar_expr(printer, stmt->offset)),
-            scalar_expr(printer, stmt->value));
+        if (stmt->is_atomic)
+            write_atomic(printer, stmt);
+        else
+            put(out, "%s = %s;",
+                scalar_element(printer, stmt->value->type, stmt->array,
+                               scalar_expr(printer, stmt->offset)),
+                scalar_expr(printer, stmt->value));
         break;
     case STMT_IF:
     case STMT_LOOP:

@@ -12,17 +12,37 @@ struct splicer {
     const char *text;
     size_t copied;
     const char *marker; /* of the directive in hand */
-    int added;          /* the first line since the last copy or marker */
+    const char *place;  /* of the loop in hand if it is watched, else null */
+    respelling_list respellings;
+    int added; /* the first line since the last copy or marker */
 };
+
+static void add_raw(struct splicer *splicer, const char *text)
+{
+    PUSH(splicer->out.arena, splicer->out.lines, text);
+    splicer->added = splicer->out.lines.count;
+}
+
+static void copy_raw(struct splicer *splicer, size_t offset)
+{
+    for (int i = 0; i < splicer->respellings.count; i++) {
+        const struct respelling *word = &splicer->respellings.items[i];
+        if (word->begin < splicer->copied || word->end > offset)
+            continue;
+        add_raw(splicer, arena_copy(splicer->out.arena, splicer->text + splicer->copied,
+                                    word->begin - splicer->copied));
+        add_raw(splicer, word->text);
+        splicer->copied = word->end;
+    }
+    add_raw(splicer, arena_copy(splicer->out.arena, splicer->text + splicer->copied,
+                                offset - splicer->copied));
+    splicer->copied = offset;
+}
 
 static void copy_to(struct splicer *splicer, size_t offset)
 {
-    struct writer *out = &splicer->out;
-    PUSH(out->arena, out->lines,
-         arena_copy(out->arena, splicer->text + splicer->copied, offset - splicer->copied));
-    PUSH(out->arena, out->lines, "\n");
-    splicer->copied = offset;
-    splicer->added = out->lines.count;
+    copy_raw(splicer, offset);
+    add_raw(splicer, "\n");
 }
 
 /* Debuggers see all that was added as the directive's line. */
@@ -36,7 +56,7 @@ static void resume_at(struct splicer *splicer, struct spot spot)
     splicer->copied = spot.offset;
 }
 
-static void open_call(struct splicer *splicer, const struct site *site, int index)
+static void declare_call(struct splicer *splicer, const struct site *site)
 {
     struct writer *out = &splicer->out;
     const struct kernel *kernel = site->kernel;
@@ -52,12 +72,22 @@ static void open_call(struct splicer *splicer, const struct site *site, int inde
         put(out, "long yoke_fatal = %ldL;", INT64_MAX);
     if (site->in_team)
         put(out, "struct yoke_parts yoke_parts; struct yoke_block yoke_block; long yoke_part;");
+    for (int i = 0; i < kernel->arrays.count; i++)
+        if (kernel->arrays.items[i]->scratch_bytes)
+            put(out, "char %s[%ld] __attribute__((aligned(64)));", kernel->arrays.items[i]->source,
+                kernel->arrays.items[i]->scratch_bytes);
+}
+
+static void fill_call(struct splicer *splicer, const struct site *site, int index)
+{
+    struct writer *out = &splicer->out;
     put(out, "yoke_call.loop = yoke_loop_%016lx(%d);", splicer->unit->hash, index);
     put(out, "yoke_call.arguments = yoke_arguments; yoke_call.sums = yoke_sums;");
     put(out, "yoke_call.probed[0] = yoke_call.probed[1] = yoke_call.obstacle = yoke_call.has_rows "
-             "= yoke_call.follow_up = 0; "
-             "yoke_call.check = 0;");
-    for (int d = 0; d < kernel->dimensions; d++)
+             "= yoke_call.follow_up = 0;");
+    put(out, "yoke_call.check = 0; yoke_call.watched = %s; yoke_call.chunk = (%s);",
+        splicer->place ? splicer->place : "0", site->chunk ? site->chunk : "0");
+    for (int d = 0; d < site->kernel->dimensions; d++)
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }
 
@@ -68,6 +98,10 @@ static void end_if_fatal(struct splicer *splicer, const struct site *site)
     if (!site->kernel->fatal)
         return;
     put(out, "if (yoke_fatal != %ldL) {", INT64_MAX);
+    if (splicer->place)
+        put(out, "yoke_settle(%s, \"the loop ends the program\"); {", splicer->place);
+    else
+        put(out, "{");
     const char *rest = "yoke_fatal";
     for (int d = site->kernel->dimensions - 1; d >= 0; d--) {
         put(out, "%s", counter_at(out, site, d, TEXT(out, "(%s %% yoke_count%d)", rest, d)));
@@ -79,16 +113,31 @@ static void end_if_fatal(struct splicer *splicer, const struct site *site)
     put(out, "} while (0);");
     put(out, "__builtin_trap();");
     put(out, "}");
+    put(out, "}");
 }
 
-static void splice_launch(struct splicer *splicer, const struct site *site)
+/* A short `simd` loop is spared even the setting up. */
+static void splice_launch(struct splicer *splicer, const struct site *site, int index)
 {
     struct writer *out = &splicer->out;
+    const char *count = "yoke_count0";
+    for (int d = 1; d < site->kernel->dimensions; d++)
+        count = TEXT(out, "%s * yoke_count%d", count, d);
+    put(out, "int yoke_ran = yoke_call.follow_up = 0;");
+    put(out, "if (%s) {",
+        !site->shortest ? "1"
+                        : TEXT(out, "(unsigned long)%s >= %d%s", count, site->shortest,
+                               splicer->place ? " || yoke_resident" : ""));
+    fill_call(splicer, site, index);
+    if (splicer->place)
+        announce_arguments(out, site, splicer->place);
     pass_arguments(out, site);
     pass_sums(out, site->kernel);
-    const char *threads = site->threads ? site->threads : "0";
-    put(out, "if (yoke_launch(&yoke_call, (%s) ? (%s) : 1)) {",
+    const char *threads = site->is_simd ? "1" : site->threads ? site->threads : "0";
+    put(out, "yoke_ran = yoke_launch(&yoke_call, (%s) ? (%s) : 1);",
         site->condition ? site->condition : "1", threads);
+    put(out, "}");
+    put(out, "if (yoke_ran) {");
     take_results(out, site, "");
     end_if_fatal(splicer, site);
     finish_counters(out, site);
@@ -113,11 +162,12 @@ static const char *identity_of(struct writer *out, const struct kernel *kernel)
 /* The program's OpenMP deals out parts in place of iterations, and so still does the private
  * copies, the reductions and the barrier. Part N of a static schedule holds the iterations that
  * the original would have given to the same thread. */
-static void splice_parts(struct splicer *splicer, const struct site *site)
+static void splice_parts(struct splicer *splicer, const struct site *site, int index)
 {
     struct writer *out = &splicer->out;
-    put(out, "yoke_cut_parts(&yoke_parts, &yoke_call, %s);", site->chunk ? site->chunk : "0");
-    if (site->level == LEVEL_ANYWHERE) {
+    fill_call(splicer, site, index);
+    put(out, "yoke_cut_parts(&yoke_parts, &yoke_call);");
+    if (site->level == LEVEL_ANYWHERE || site_must_meet(site)) {
         put(out, "if (yoke_parts.may_meet) {");
         pass_arguments(out, site);
         put(out, "yoke_meet(&yoke_parts, &yoke_call, %s);", identity_of(out, site->kernel));
@@ -149,10 +199,77 @@ static void splice_parts(struct splicer *splicer, const struct site *site)
     put(out, "}");
 }
 
-static void write_prelude(struct splicer *splicer, const char *call_header)
+static void splice_site(struct splicer *splicer, int index, const char *place)
+{
+    const struct site *site = splicer->unit->sites.items[index];
+    add_raw(splicer, "\n");
+    splicer->marker = site->directive.marker;
+    splicer->place = place;
+    if (site->forks)
+        put(&splicer->out, "#pragma omp parallel%s", site->fork_clauses);
+    declare_call(splicer, site);
+    (site->in_team ? splice_parts : splice_launch)(splicer, site, index);
+    put(&splicer->out, "}");
+    resume_at(splicer, site->end);
+}
+
+/* The first site that starts at or after an offset. */
+static int site_from(const struct unit *unit, size_t offset)
+{
+    int low = 0;
+    for (int high = unit->sites.count; low < high;) {
+        int middle = (low + high) / 2;
+        if (unit->sites.items[middle]->directive.offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Copies some of the text, with its loops lifted. A region's directive may lie in it even if the
+ * region's first loop does not. */
+static void splice_range(struct splicer *splicer, size_t begin, size_t end)
+{
+    splicer->copied = begin;
+    for (int i = site_from(splicer->unit, begin); i < splicer->unit->sites.count; i++) {
+        const struct site *site = splicer->unit->sites.items[i];
+        const struct region *region = site->region;
+        if (region && region->dissolved && region->directive.offset >= splicer->copied &&
+            region->directive.offset < end) {
+            copy_to(splicer, region->directive.offset);
+            resume_at(splicer, region->after_directive);
+        }
+        if (site->directive.offset >= end)
+            break;
+        copy_raw(splicer, site->directive.offset);
+        splice_site(splicer, i, NULL);
+    }
+    copy_raw(splicer, end);
+}
+
+static void insert(struct splicer *splicer, const struct insertion *insertion)
+{
+    splicer->respellings = insertion->respellings;
+    for (int i = 0; i < insertion->pieces.count; i++) {
+        const struct piece *piece = &insertion->pieces.items[i];
+        if (piece->text)
+            add_raw(splicer, piece->text);
+        else if (piece->site)
+            splice_site(splicer, site_from(splicer->unit, piece->site->directive.offset),
+                        piece->place);
+        else
+            splice_range(splicer, piece->begin, piece->end);
+    }
+    splicer->respellings.count = 0;
+    add_raw(splicer, "\n");
+    resume_at(splicer, insertion->spot);
+}
+
+static void write_prelude(struct splicer *splicer, const char *headers)
 {
     put(&splicer->out, "# 1 \"<yoke/call.h>\" 1 3");
-    for (const char *line = call_header; *line; line += *line == '\n') {
+    for (const char *line = headers; *line; line += *line == '\n') {
         int length = (int)strcspn(line, "\n");
         put(&splicer->out, "%.*s", *line == '#' ? 0 : length, line);
         splicer->out.depth = 0;
@@ -163,8 +280,7 @@ static void write_prelude(struct splicer *splicer, const char *call_header)
         splicer->unit->hash);
 }
 
-const char *emit_host(const struct unit *unit, const char *text, size_t length,
-                      const char *call_header)
+const char *emit_host(const struct unit *unit, const char *text, size_t length, const char *headers)
 {
     struct splicer splicer = {.out.arena = unit->arena, .unit = unit, .text = text};
 
@@ -174,23 +290,14 @@ const char *emit_host(const struct unit *unit, const char *text, size_t length,
     if (second_line > 3 && starts_with(text + head + second_line - 2, "//\""))
         head += second_line + 1;
     copy_to(&splicer, head);
-    write_prelude(&splicer, call_header);
+    write_prelude(&splicer, headers);
     put(&splicer.out, "%.*s 2", (int)first_line, text);
 
-    for (int i = 0; i < unit->sites.count; i++) {
-        const struct site *site = unit->sites.items[i];
-        if (site->region && site->region->dissolved &&
-            site->region->directive.offset >= splicer.copied) {
-            copy_to(&splicer, site->region->directive.offset);
-            resume_at(&splicer, site->region->after_directive);
-        }
-        copy_to(&splicer, site->directive.offset);
-        splicer.marker = site->directive.marker;
-        open_call(&splicer, site, i);
-        (site->in_team ? splice_parts : splice_launch)(&splicer, site);
-        put(&splicer.out, "}");
-        resume_at(&splicer, site->end);
+    for (int i = 0; i < unit->watching.count; i++) {
+        splice_range(&splicer, splicer.copied, unit->watching.items[i].spot.offset);
+        insert(&splicer, &unit->watching.items[i]);
     }
-    copy_to(&splicer, length);
+    splice_range(&splicer, splicer.copied, length);
+    add_raw(&splicer, "\n");
     return writer_text(&splicer.out);
 }

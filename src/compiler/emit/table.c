@@ -30,13 +30,22 @@ static void write_scopes(struct writer *out, const struct shape *shape, int inde
     put(out, "};");
 }
 
+static int array_flags(const struct array *array)
+{
+    return (array->apart ? YOKE_ARRAY_APART : 0) |
+           (array->is_result || array->scratch_bytes ? YOKE_ARRAY_FRESH : 0) |
+           (array->holds_indexes ? YOKE_ARRAY_INDEXES : 0) |
+           (array->holds_terms ? YOKE_ARRAY_TERMS : 0) |
+           (array->scratch_bytes ? YOKE_ARRAY_SCRATCH : 0);
+}
+
 static void write_accesses(struct writer *out, const struct site *site, int index)
 {
     put(out, "static const struct yoke_access accesses%d[] = {", index);
     for (int i = 0; i < site->shape->accesses.count; i++) {
         const struct yoke_access *a = &site->shape->accesses.items[i];
-        put(out, "{%d, %d, %d, %d, %d, %d, %d},", a->kind, a->bytes, a->scope, a->argument,
-            a->offset, a->held_from, a->is_real);
+        put(out, "{%d, %d, %d, %d, %d, %d, %d, %d},", a->kind, a->bytes, a->scope, a->argument,
+            a->offset, a->held_from, a->is_real, a->flags);
     }
     put(out, "};");
     put(out, "static const struct yoke_array arrays%d[] = {", index);
@@ -45,8 +54,7 @@ static void write_accesses(struct writer *out, const struct site *site, int inde
         const struct rows *rows = array->rows;
         put(out, "{%s, %d, %d, %d, %d, %d, %d},",
             quoted(out->arena, array->name, strlen(array->name)),
-            array->extent ? array->extent->slot : -1,
-            (array->apart ? YOKE_ARRAY_APART : 0) | (array->is_result ? YOKE_ARRAY_FRESH : 0),
+            array->extent ? array->extent->slot : -1, array_flags(array),
             MAX(array->element_bytes, 1), rows ? rows->spacing : 0, rows ? rows->table->slot : 0,
             rows ? rows->stride->slot : 0);
     }
@@ -80,8 +88,9 @@ static void write_sum_functions(struct writer *out, struct kernel *kernel, int i
     put(out, "static const struct yoke_sum sums%d[] = {", index);
     for (int i = 0; i < kernel->sums.count; i++) {
         const struct variable *sum = kernel->sums.items[i];
-        put(out, "{%s, %d, %d},", quoted(out->arena, sum->name, strlen(sum->name)),
-            type_is_float(sum->type) ? type_bytes(sum->type) : 0, sum->guard != NULL);
+        put(out, "{%s, %d, %d, %d, %d},", quoted(out->arena, sum->name, strlen(sum->name)),
+            type_is_float(sum->type) ? type_bytes(sum->type) : 0, sum->guard != NULL,
+            sum->terms ? sum->terms->id : -1, sum->reduction == REDUCE_MULTIPLY);
     }
     put(out, "};");
     put(out, "static void clear%d(union yoke_value *sums) {", index);
@@ -133,6 +142,14 @@ static unsigned latitude_of(struct kernel *kernel)
     return flags;
 }
 
+bool site_must_meet(const struct site *site)
+{
+    bool has_terms = false;
+    for (int i = 0; i < site->kernel->sums.count; i++)
+        has_terms |= site->kernel->sums.items[i]->terms != NULL;
+    return has_terms && site->in_team && !site->team_limit;
+}
+
 static unsigned flags_of(const struct site *site)
 {
     unsigned flags =
@@ -147,7 +164,14 @@ static unsigned flags_of(const struct site *site)
         if (type_is_float(sum->type) &&
             (sum->reduction == REDUCE_ADD || sum->reduction == REDUCE_MULTIPLY))
             flags |= YOKE_LOOP_FLOAT_SUM;
+        flags |= sum->terms ? YOKE_LOOP_EXACT_SUM : 0;
     }
+    stmt_list stmts = all_stmts(site->kernel, site->kernel->body);
+    for (int i = 0; i < stmts.count; i++)
+        flags |= stmts.items[i]->is_atomic ? YOKE_LOOP_ATOMIC : 0;
+    flags |= (site->kernel->ordered ? YOKE_LOOP_ORDERED : 0) |
+             (site->shape->reads_indexes ? YOKE_LOOP_INDIRECT : 0) |
+             (site_must_meet(site) ? YOKE_LOOP_MEETS : 0);
     return flags;
 }
 

@@ -1,7 +1,5 @@
 #include "compiler/emit/writer.h"
 
-#include <ctype.h>
-
 void put(struct writer *writer, const char *format, ...)
 {
     va_list arguments;
@@ -23,22 +21,4 @@ const char *writer_text(const struct writer *writer)
     for (int i = 0; i < writer->lines.count; i++)
         end = stpcpy(end, writer->lines.items[i]);
     return text;
-}
-
-/* A question mark is escaped so that it starts no trigraph. */
-const char *quoted(struct arena *arena, const char *text, size_t length)
-{
-    char *literal = arena_allocate(arena, 4 * length + 3), *out = literal;
-    *out++ = '"';
-    for (size_t i = 0; i < length; i++) {
-        unsigned char c = (unsigned char)text[i];
-        if (c == '\n')
-            out = stpcpy(out, "\\n");
-        else if (!isascii(c) || !isprint(c))
-            out += sprintf(out, "\\%03o", c);
-        else
-            out += sprintf(out, strchr("\"\\?", c) ? "\\%c" : "%c", c);
-    }
-    *out = '"';
-    return literal;
 }

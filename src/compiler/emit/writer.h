@@ -2,6 +2,7 @@
 #ifndef YOKE_EMIT_WRITER_H
 #define YOKE_EMIT_WRITER_H
 
+#include "compiler/ir/print.h"
 #include "compiler/ir/query.h"
 
 struct writer {
@@ -17,8 +18,5 @@ void put(struct writer *writer, const char *format, ...) __attribute__((format(p
 #define TEXT(writer, ...) arena_format((writer)->arena, __VA_ARGS__)
 
 const char *writer_text(const struct writer *writer);
-
-/* As a C string literal. */
-const char *quoted(struct arena *arena, const char *text, size_t length);
 
 #endif

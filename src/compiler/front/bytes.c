@@ -125,6 +125,7 @@ bool lower_bytes(struct lowering *lower, CXCursor call, const char *name, struct
     for (int i = 0; i < 2; i++)
         if (!values[i].number && values[i].target.kind == PLACE_MEMORY)
             values[i].target.offset = in_temporary(lower, values[i].target.offset);
+    lower->kernel->aliases_freely = true;
     struct transfer transfer = {flattened(lower, values[0]), flattened(lower, values[1]),
                                 values[2].number};
     if (transfer.to.target.kind == PLACE_MEMORY &&

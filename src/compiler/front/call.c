@@ -94,6 +94,12 @@ struct value lower_call(struct lowering *lower, CXCursor call)
     bool builtin = starts_with(name, "__builtin_");
     const char *plain = name + (builtin ? strlen("__builtin_") : 0);
     struct value value = {0};
+    if (is_one_of(name, "omp_get_thread_num omp_get_num_threads")) {
+        const char *source = arena_format(lower->arena, "%s()", name);
+        bind_to_thread(lower, source, false);
+        lower->kernel->knows_thread = true;
+        return (struct value){.number = capture(lower, "thread", source, TYPE_I32)};
+    }
     if (lower_bytes(lower, call, plain, &value))
         return value;
     if (!(value.number = lower_library(lower, call, plain, builtin)))

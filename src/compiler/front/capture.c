@@ -3,23 +3,9 @@
 
 #include <yoke/shape.h>
 
-static struct variable *find_argument(struct lowering *lower, const char *name, const char *source,
-                                      enum type type)
-{
-    for (int i = 0; i < lower->kernel->variables.count; i++) {
-        struct variable *variable = lower->kernel->variables.items[i];
-        if (variable->kind == VARIABLE_ARGUMENT && variable->source &&
-            same_text(variable->source, source))
-            return variable;
-    }
-    struct variable *variable = new_variable(lower->kernel, name, type, VARIABLE_ARGUMENT);
-    variable->source = source;
-    return variable;
-}
-
 struct expr *capture(struct lowering *lower, const char *name, const char *source, enum type type)
 {
-    return ir_variable(lower->kernel, find_argument(lower, name, source, type));
+    return ir_variable(lower->kernel, find_argument(lower->kernel, name, source, type));
 }
 
 struct array *capture_array(struct lowering *lower, const char *name, const char *source,
@@ -45,14 +31,16 @@ struct value place_address(struct lowering *lower, struct place place)
     if (place.kind != PLACE_CAPTURED)
         return (struct value){.target = place};
     if (variable_is_copied(lower, cursor_name(lower->arena, place.declaration)))
-        refuse(lower, "each thread has its own copy of the array '%s'", place.path);
+        bind_to_thread(lower, place.path, true);
     place.array =
         capture_array(lower, place.path, arena_format(lower->arena, "&%s", place.path), place.type);
 
+    place.array->per_thread = variable_is_per_thread(lower, place.declaration);
     /* A struct's last array may run on past its declared size. */
     if (place.type.kind != CXType_IncompleteArray && !strchr(place.path, '.'))
-        place.array->extent = find_argument(
-            lower, "extent", arena_format(lower->arena, "sizeof(%s)", place.path), TYPE_I64);
+        place.array->extent =
+            find_argument(lower->kernel, "extent",
+                          arena_format(lower->arena, "sizeof(%s)", place.path), TYPE_I64);
     place.kind = PLACE_MEMORY;
     place.offset = ir_integer(lower->kernel, TYPE_I64, 0);
     return (struct value){.target = place};
@@ -66,7 +54,7 @@ struct expr *read_captured(struct lowering *lower, struct place place, enum type
         if (constant)
             return constant;
     }
-    struct variable *argument = find_argument(lower, place.path, place.path, type);
+    struct variable *argument = find_argument(lower->kernel, place.path, place.path, type);
     if (variable_escapes(lower, place.declaration))
         argument->address = arena_format(lower->arena, "&%s", argument->source);
     return ir_variable(lower->kernel, argument);

@@ -226,6 +226,14 @@ bool type_is_array(CXType type)
            kind == CXType_IncompleteArray;
 }
 
+bool type_is_constant(CXType type)
+{
+    for (type = clang_getCanonicalType(type);
+         !clang_isConstQualifiedType(type) && type_is_array(type);)
+        type = clang_getArrayElementType(type);
+    return clang_isConstQualifiedType(type);
+}
+
 bool variable_is_array(CXCursor variable)
 {
     return variable.kind == CXCursor_VarDecl && type_is_array(clang_getCursorType(variable));

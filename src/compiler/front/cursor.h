@@ -50,6 +50,7 @@ bool cursor_modifies(CXCursor cursor);
 bool cursor_is_pure(CXCursor cursor);
 
 bool type_is_array(CXType type);
+bool type_is_constant(CXType type); /* or an array of such */
 
 /* An array parameter is a pointer, though libclang shows the array. */
 bool variable_is_array(CXCursor variable);

@@ -120,18 +120,26 @@ const struct clause *directive_clause(const struct directive *directive, const c
     return NULL;
 }
 
+/* The bounds of a section, as in `a[0:n]`, are not in the list. */
+static bool is_listed(const char *list, const char *name)
+{
+    int depth = 0;
+    for (const char *at = list, *end = strchr(list, '\0'), *next; at < end; at = next) {
+        next = past_token(at, end);
+        depth += (*at == '[') - (*at == ']');
+        if (!depth && (size_t)(next - at) == strlen(name) && starts_with(at, name))
+            return true;
+    }
+    return false;
+}
+
 const struct clause *directive_lists(const struct directive *directive, const char *name,
                                      const char *variable)
 {
     for (int i = 0; directive && i < directive->clauses.count; i++) {
         const struct clause *clause = &directive->clauses.items[i];
-        if (same_text(clause->name, name) && text_has_word(clause->value, variable))
+        if (same_text(clause->name, name) && is_listed(clause->value, variable))
             return clause;
     }
     return NULL;
-}
-
-bool directive_is_worksharing(const struct directive *directive)
-{
-    return starts_with(directive->name, "for");
 }

@@ -24,7 +24,7 @@ struct directive {
 struct directive directive_parse(struct arena *arena, const char *text);
 
 bool directive_is(const struct directive *directive, const char *construct);
-bool directive_is_worksharing(const struct directive *directive); /* a `for` on its own */
+
 const struct clause *directive_clause(const struct directive *directive, const char *name);
 
 /* The clause of that name whose list holds `variable`, or null. */

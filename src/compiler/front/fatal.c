@@ -34,7 +34,8 @@ static bool is_fatal(struct lowering *lower, CXCursor code, int depth)
     CXCursor definition = clang_getCursorDefinition(callee);
     bool ends = clang_Cursor_isNull(definition)
                     ? is_libc_exit(lower, callee)
-                    : depth < DEEPEST_CALL && !function_is_replaceable(lower, definition) &&
+                    : depth < DEEPEST_CALL &&
+                          !function_is_replaceable(lower->source, lower->options, definition) &&
                           is_fatal(lower, cursor_last_child(definition), depth + 1);
     return ends && !cursor_any(code, may_leave, NULL);
 }
@@ -55,25 +56,6 @@ static bool depends_on_thread(CXCursor cursor, void *context)
            !directive_lists(own, "private", name) && variable_is_private(lower, variable);
 }
 
-/* As yoke_range counts them. */
-static struct expr *iteration_number(struct lowering *lower)
-{
-    struct kernel *kernel = lower->kernel;
-    struct expr *number = ir_integer(kernel, TYPE_I64, 0);
-    struct stmt *loop = kernel->body;
-    for (int d = 0; d < kernel->dimensions; d++, loop = loop->body) {
-        struct expr *count =
-            capture(lower, "count", arena_format(lower->arena, "yoke_count%d", d), TYPE_I64);
-        struct expr *distance = ir_binary(
-            kernel, OP_SUBTRACT, ir_cast(kernel, TYPE_I64, ir_variable(kernel, loop->variable)),
-            ir_cast(kernel, TYPE_I64, loop->first));
-        struct expr *trip = ir_binary(kernel, OP_DIVIDE, distance, loop->step);
-        number = d ? ir_binary(kernel, OP_ADD, ir_binary(kernel, OP_MULTIPLY, number, count), trip)
-                   : trip;
-    }
-    return number;
-}
-
 bool lower_fatal(struct lowering *lower, CXCursor code)
 {
     struct kernel *kernel = lower->kernel;
@@ -86,7 +68,7 @@ bool lower_fatal(struct lowering *lower, CXCursor code)
         kernel->fatal = new_sum(lower, "failing iteration", TYPE_I64, REDUCE_MIN);
         kernel->fatal->source = "yoke_fatal";
     }
-    struct expr *number = in_temporary(lower, iteration_number(lower));
+    struct expr *number = in_temporary(lower, ir_iteration_number(kernel));
     append(lower, new_assign(kernel, lower->line, kernel->fatal,
                              reduction_merge(kernel, REDUCE_MIN, ir_variable(kernel, kernel->fatal),
                                              number)));

@@ -2,7 +2,14 @@
  * -fopenmp libclang would hide the loops, so it sees the text without its pragmas. */
 #include "compiler/front/front.h"
 
-#include "compiler/front/lower.h"
+#include "compiler/front/watch/watch.h"
+
+#include <limits.h>
+
+enum { MOST_ATTEMPTS = 10 };
+
+/* Parsing more than this would take long beside compiling a small file. */
+enum { LARGEST_WATCHED_TEXT = 400 << 10 };
 
 struct problem {
     size_t offset;
@@ -17,6 +24,9 @@ struct front {
     struct site **sites;          /* likewise; null where it is no loop */
     LIST(struct problem) problems;
     function_list functions;
+    CXIndex index;
+    CXTranslationUnit unit; /* null if there was no need to parse, or no way */
+    cursor_list top;
     int next, last; /* the directives of the function in hand that have no statement yet */
 };
 
@@ -118,15 +128,17 @@ static bool nest_constructs(struct front *front, const struct function *function
     return true;
 }
 
-/* Returns whether it would do better with short loops unrolled. */
-static bool try_site(struct front *front, const struct function *function, int index, bool unrolls)
+/* Returns whether it has changed `attempt` to one that may do better. */
+static bool try_site(struct front *front, const struct function *function, int index,
+                     struct attempt *attempt)
 {
     struct site *site = front->sites[index];
     struct lowering lower = {.source = &front->source,
                              .arena = front->arena,
                              .options = front->options,
                              .functions = front->functions,
-                             .unrolls = unrolls,
+                             .attempt = *attempt,
+                             .wish = *attempt,
                              .function = function,
                              .construct = &front->constructs[index],
                              .site = site,
@@ -135,23 +147,29 @@ static bool try_site(struct front *front, const struct function *function, int i
     *lower.kernel = (struct kernel){.arena = front->arena,
                                     .signed_wraps = front->options->signed_wraps,
                                     .fast_math = front->options->fast_math,
-                                    .contracts = front->options->contracts};
-    site->in_team = directive_is_worksharing(lower.construct->directive);
+                                    .contracts = front->options->contracts,
+                                    .exact = front->options->exact,
+                                    .aliases_freely = front->options->aliases_freely};
+    site->in_team = construct_is_worksharing(lower.construct);
     for (const struct construct *outer = lower.construct->outer;
          site->in_team && outer && !lower.parallel; outer = outer->outer)
         lower.parallel = outer->region ? outer : NULL;
     site->region = lower.parallel ? lower.parallel->region : NULL;
+    site->in_team |= site->forks = attempt->forks;
     lower_loop(&lower);
-    return lower.wants_unrolling;
+    front->constructs[index].bounds = lower.bounds;
+    bool has_wish = lower.wish.unrolls != attempt->unrolls || lower.wish.forks != attempt->forks ||
+                    lower.wish.spilled.count != attempt->spilled.count;
+    *attempt = lower.wish;
+    return !site->kernel && has_wish;
 }
 
 static void lower_site(struct front *front, const struct function *function, int index)
 {
     struct site fresh = *front->sites[index];
-    if (try_site(front, function, index, false)) {
+    struct attempt attempt = {0};
+    for (int i = 1; try_site(front, function, index, &attempt) && i < MOST_ATTEMPTS; i++)
         *front->sites[index] = fresh;
-        try_site(front, function, index, true);
-    }
 }
 
 static void read_function(struct front *front, struct function *function)
@@ -167,7 +185,7 @@ static void read_function(struct front *front, struct function *function)
         cursor_any(cursor, attach, front);
         find_escaping(front->arena, function);
         if (!nest_constructs(front, function, first))
-            return;
+            problem = function->problem = "libclang cannot parse the function around it";
     }
     for (int i = first; i < front->last; i++) {
         if (front->sites[i] && problem)
@@ -179,21 +197,18 @@ static void read_function(struct front *front, struct function *function)
 
 static void read_functions(struct front *front)
 {
-    CXIndex index = clang_createIndex(0, 0);
-    CXTranslationUnit unit = parse(front, index);
-    if (unit) {
-        collect_problems(front, unit);
-        cursor_list top = cursor_children(front->arena, clang_getTranslationUnitCursor(unit));
-        for (int i = 0; i < top.count; i++)
-            if (top.items[i].kind == CXCursor_FunctionDecl &&
-                clang_isCursorDefinition(top.items[i]))
-                PUSH(front->arena, front->functions, {.cursor = top.items[i]});
-        blame_functions(front);
-        for (int i = 0; i < front->functions.count; i++)
-            read_function(front, &front->functions.items[i]);
-        clang_disposeTranslationUnit(unit);
-    }
-    clang_disposeIndex(index);
+    front->index = clang_createIndex(0, 0);
+    if (!(front->unit = parse(front, front->index)))
+        return;
+    collect_problems(front, front->unit);
+    cursor_list top = front->top =
+        cursor_children(front->arena, clang_getTranslationUnitCursor(front->unit));
+    for (int i = 0; i < top.count; i++)
+        if (top.items[i].kind == CXCursor_FunctionDecl && clang_isCursorDefinition(top.items[i]))
+            PUSH(front->arena, front->functions, {.cursor = top.items[i]});
+    blame_functions(front);
+    for (int i = 0; i < front->functions.count; i++)
+        read_function(front, &front->functions.items[i]);
 }
 
 static struct site *new_site(struct front *front, const struct directive *directive)
@@ -208,25 +223,65 @@ static struct site *new_site(struct front *front, const struct directive *direct
     return site;
 }
 
-site_list front_read(struct arena *arena, const char *text, size_t length,
-                     const struct front_options *options)
+static bool is_small(const struct front *front)
 {
-    struct front front = {.arena = arena, .options = options};
-    source_read(&front.source, arena, text, length);
-    int count = front.source.directives.count;
-    front.constructs = NEW_ARRAY(arena, struct construct, count);
-    front.sites = NEW_ARRAY(arena, struct site *, count);
-    site_list sites = {0};
+    long most = front->options->watched_tokens;
+    return front->source.code_tokens && front->source.code_tokens <= most &&
+           (most == LONG_MAX || front->source.length <= LARGEST_WATCHED_TEXT);
+}
+
+struct front *front_open(struct arena *arena, const char *text, size_t length,
+                         const struct front_options *options, site_list *sites)
+{
+    struct front *front = NEW(arena, struct front);
+    *front = (struct front){.arena = arena, .options = options};
+    source_read(&front->source, arena, text, length);
+    int count = front->source.directives.count;
+    front->constructs = NEW_ARRAY(arena, struct construct, count);
+    front->sites = NEW_ARRAY(arena, struct site *, count);
+    *sites = (site_list){0};
     for (int i = 0; i < count; i++) {
-        const struct directive *directive = &front.source.directives.items[i];
-        front.constructs[i] =
+        const struct directive *directive = &front->source.directives.items[i];
+        front->constructs[i] =
             (struct construct){.directive = directive, .statement = clang_getNullCursor()};
         if (directive->is_loop) {
-            front.sites[i] = new_site(&front, directive);
-            PUSH(arena, sites, front.sites[i]);
+            front->sites[i] = new_site(front, directive);
+            PUSH(arena, *sites, front->sites[i]);
         }
     }
-    if (sites.count && !options->refusal)
-        read_functions(&front);
-    return sites;
+    if (!options->refusal && (sites->count || (is_small(front) && !options->never_watches)))
+        read_functions(front);
+    return front;
+}
+
+script front_close(struct front *front)
+{
+    bool is_wanted = is_small(front);
+    for (int i = 0; i < front->source.directives.count; i++)
+        is_wanted |= front->sites[i] && front->sites[i]->kernel;
+    struct watcher watcher = {.arena = front->arena,
+                              .source = &front->source,
+                              .options = front->options,
+                              .constructs = front->constructs,
+                              .sites = front->sites,
+                              .functions = front->functions};
+    script all = is_wanted && front->unit && !front->options->never_watches
+                     ? watch_file(&watcher, front->top)
+                     : (script){0};
+    if (front->unit)
+        clang_disposeTranslationUnit(front->unit);
+    if (front->index)
+        clang_disposeIndex(front->index);
+    return all;
+}
+
+const char *front_mapped_name(struct arena *arena, const struct front_options *options,
+                              const char *file)
+{
+    for (int i = options->prefix_maps.count - 1; i >= 0; i--) {
+        const char *old = options->prefix_maps.items[i], *equals = strrchr(old, '=');
+        if (equals && strncmp(file, old, (size_t)(equals - old)) == 0)
+            return arena_format(arena, "%s%s", equals + 1, file + (equals - old));
+    }
+    return file;
 }

@@ -1,5 +1,6 @@
 /* Lowers `atomic` and `critical` updates of a shared number. Such a number becomes a reduction,
- * whose result the host adds to it under the same directive. */
+ * whose result the host adds to it under the same directive. An atomic update of an element stays
+ * one. */
 #include "compiler/front/lower.h"
 
 bool is_guard(const struct directive *directive)
@@ -32,10 +33,15 @@ void lower_guarded(struct lowering *lower, const struct directive *guard, CXCurs
     lower_statement(lower, statement);
     lower->guard = NULL;
     access_list all = all_accesses(lower->kernel, *start);
-    for (int i = 0; i < all.count; i++)
-        if (all.items[i].writes)
+    bool has_written = false;
+    for (int i = 0; i < all.count; i++) {
+        if (!all.items[i].writes)
+            continue;
+        if (has_written || !same_text(guard->name, "atomic"))
             refuse(lower, "it writes an element of '%s' under '#pragma omp %s'",
                    all.items[i].array->name, guard->name);
+        has_written = all.items[i].stmt->is_atomic = true;
+    }
 }
 
 const char *guard_in_force(struct lowering *lower)

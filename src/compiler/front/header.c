@@ -8,6 +8,12 @@ struct reading {
     CXCursor counter, limit;
 };
 
+static bool is_threadprivate(CXCursor cursor, void *lower)
+{
+    return cursor.kind == CXCursor_DeclRefExpr &&
+           variable_is_threadprivate(lower, cursor_variable(cursor));
+}
+
 /* The original header is evaluated again if the loop runs as written. */
 static const char *bound_text(struct reading *reading, CXCursor bound)
 {
@@ -22,6 +28,9 @@ static const char *bound_text(struct reading *reading, CXCursor bound)
                    lower->bindings.items[i].variable->name);
     if (type_is_float(number_type(lower, clang_getCursorType(bound))))
         refuse(lower, "its header compares or steps in floating point");
+    if (lower->attempt.forks && cursor_any(bound, is_threadprivate, lower))
+        refuse(lower, "its header uses a variable of which each thread has its own");
+    PUSH(lower->arena, lower->bounds, bound);
     return cursor_text(lower->source, bound);
 }
 

@@ -1,24 +1,24 @@
 /* Lowers a call to a function of the same file, by lowering its body in place. */
 #include "compiler/front/lower.h"
 
-/* Any other, such as optimize, may change which code runs or what it computes. */
-static void check_attributes(struct lowering *lower, CXCursor declaration, const char *name)
+const char *odd_attribute(const struct source *source, CXCursor declaration)
 {
-    cursor_list parts = cursor_children(lower->arena, declaration);
+    cursor_list parts = cursor_children(source->arena, declaration);
     for (int i = 0; i < parts.count; i++) {
-        const char *text = lower->source->text + cursor_begin(parts.items[i]);
+        const char *text = source->text + cursor_begin(parts.items[i]);
         if (!clang_isAttribute(parts.items[i].kind))
             continue;
         text += starts_with(text, "__") ? 2 : 0;
-        char *word = arena_format(lower->arena, "%s", next_word(lower->arena, &text));
+        char *word = arena_format(source->arena, "%s", next_word(source->arena, &text));
         if (ends_with(word, "__"))
             word[strlen(word) - 2] = '\0';
         if (!is_one_of(
                 word,
                 "always_inline noinline flatten const pure hot cold unused used nonnull nothrow "
                 "leaf visibility warn_unused_result artificial"))
-            refuse(lower, "it calls '%s', which has the attribute '%s'", name, word);
+            return word;
     }
+    return NULL;
 }
 
 static bool is_weak(CXCursor cursor, void *source)
@@ -28,14 +28,14 @@ static bool is_weak(CXCursor cursor, void *source)
            (starts_with(text, "weak") || starts_with(text, "__weak"));
 }
 
-bool function_is_replaceable(const struct lowering *lower, CXCursor definition)
+bool function_is_replaceable(const struct source *source, const struct front_options *options,
+                             CXCursor definition)
 {
     if (clang_getCursorLinkage(definition) != CXLinkage_External)
         return false;
-    return lower->source->has_weak_pragma ||
-           (clang_Cursor_hasAttrs(definition) &&
-            cursor_any(definition, is_weak, (void *)lower->source)) ||
-           (lower->options->interposable &&
+    return source->has_weak_pragma ||
+           (clang_Cursor_hasAttrs(definition) && cursor_any(definition, is_weak, (void *)source)) ||
+           (options->interposable &&
             clang_getCursorVisibility(definition) == CXVisibility_Default &&
             !clang_Cursor_isFunctionInlined(definition));
 }
@@ -58,9 +58,11 @@ static void check_callee(struct lowering *lower, CXCursor call, const struct fun
         (parameters && (!has_prototype || clang_isFunctionTypeVariadic(type))))
         refuse(lower, "it calls '%s', which has no prototype or takes more arguments than it names",
                name);
-    if (function_is_replaceable(lower, definition))
+    if (function_is_replaceable(lower->source, lower->options, definition))
         refuse(lower, "it calls '%s', which another object may replace; make it static", name);
-    check_attributes(lower, definition, name);
+    const char *attribute = odd_attribute(lower->source, definition);
+    if (attribute)
+        refuse(lower, "it calls '%s', which has the attribute '%s'", name, attribute);
     check_inner_directives(lower, cursor_begin(definition), cursor_end(definition));
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_STATIC_CHUNK = 32 };
+enum { SMALLEST_STATIC_CHUNK = 32, SHORTEST_SIMD = 256 };
 
 static void check_construct(struct lowering *lower)
 {
@@ -16,7 +16,12 @@ static void check_construct(struct lowering *lower)
                                          "target parallel loop",
                                          "target teams loop"};
     const char *name = lower->construct->directive->name;
-    bool lifted = false;
+    const struct clause *bind = directive_clause(lower->construct->directive, "bind");
+    lower->site->is_simd = same_text(name, "simd") ||
+                           (same_text(name, "loop") && bind && same_text(bind->value, "thread"));
+    bool lifted = lower->site->is_simd || construct_is_worksharing(lower->construct);
+    if (bind && !same_text(name, "loop"))
+        refuse(lower, "yoke does not lift a loop with the clause '%s'", bind->text);
     for (int i = 0; i < COUNT(LIFTED); i++)
         lifted |= same_text(name, LIFTED[i]) ||
                   same_text(name, arena_format(lower->arena, "%s simd", LIFTED[i]));
@@ -59,6 +64,7 @@ static void read_schedule(struct lowering *lower, const struct clause *clause)
     struct site *site = lower->site;
     const char *rest = clause->value, *kind = next_word(lower->arena, &rest);
     site->dynamic = is_one_of(kind, "dynamic guided runtime");
+    site->scheduled_later = same_text(kind, "runtime");
     if ((rest = strchr(rest, ',')))
         site->chunk = pure_value(lower, clause, rest + 1);
     if (same_text(kind, "runtime"))
@@ -85,10 +91,12 @@ static bool read_clause(struct lowering *lower, const struct clause *clause)
     else if (same_text(clause->name, "lastprivate"))
         return !*clause->modifier;
     else if (same_text(clause->name, "reduction"))
-        return !strchr(clause->value, '[');
-    else
+        return !strchr(clause->modifier, ',');
+    else if (same_text(clause->name, "copyin")) {
+        bind_to_thread(lower, clause->value, true);
+    } else
         return is_one_of(clause->name,
-                         "private firstprivate shared collapse proc_bind map defaultmap "
+                         "private firstprivate shared collapse bind proc_bind map defaultmap "
                          "dist_schedule is_device_ptr order simdlen safelen aligned nontemporal");
     return true;
 }
@@ -104,7 +112,7 @@ static void read_clauses(struct lowering *lower)
 {
     struct site *site = lower->site;
     const struct directive *own = lower->construct->directive;
-    site->team_clauses = "";
+    site->team_clauses = site->fork_clauses = "";
     site->region_clauses = directive_is(own, "simd") ? " simd" : "";
     for (int i = 0; i < own->clauses.count; i++) {
         const struct clause *clause = &own->clauses.items[i];
@@ -112,6 +120,7 @@ static void read_clauses(struct lowering *lower)
             refuse(lower, "yoke does not lift a loop with the clause '%s'", clause->text);
         add_clause(lower, &site->team_clauses, clause,
                    "private firstprivate lastprivate reduction nowait");
+        add_clause(lower, &site->fork_clauses, clause, "num_threads if proc_bind copyin");
         add_clause(lower, &site->region_clauses, clause,
                    "private firstprivate lastprivate reduction collapse schedule safelen");
     }
@@ -221,6 +230,13 @@ static void check_chunk(struct lowering *lower, const struct stmt *body)
     if (site->chunk && !site->dynamic && !list_has_loop(body) &&
         strtol(site->chunk, NULL, 0) < SMALLEST_STATIC_CHUNK)
         site->team_refusal = "its static chunks may be too short to fill vectors";
+    long trips = 1;
+    for (const struct stmt *loop = lower->kernel->body; loop && loop->dimension >= 0;
+         loop = loop->body)
+        trips = MIN(trips * (loop->trips ? loop->trips : SHORTEST_SIMD), SHORTEST_SIMD);
+    site->shortest = !site->is_simd ? 0 : list_has_loop(body) ? SHORTEST_SIMD / 16 : SHORTEST_SIMD;
+    if (trips < site->shortest)
+        refuse(lower, "it is too short to repay a launch");
 }
 
 /* Merging turns any true value into 1, even in a variable that the loop never uses. */
@@ -242,6 +258,8 @@ static void check_logical_sums(struct lowering *lower)
 static const char *team_limit_of(struct lowering *lower)
 {
     const struct directive *own = lower->construct->directive;
+    if (lower->thread_limit)
+        return lower->thread_limit;
     if (lower->site->results.count)
         return "it has a lastprivate value, and its team does more than this loop";
     if (lower->site->dynamic && lower->site->nowait)

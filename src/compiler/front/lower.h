@@ -27,6 +27,17 @@ struct construct {
     CXCursor statement;
     struct construct *outer;
     struct region *region; /* for a `parallel` */
+    cursor_list bounds;    /* of a lifted loop: what the host evaluates of its headers */
+};
+
+/* Whether it is a `for` on its own, or a `loop` that means the same. */
+bool construct_is_worksharing(const struct construct *construct);
+
+/* A loop that is refused may lift in another way. */
+struct attempt {
+    bool unrolls;        /* see unroll.c */
+    bool forks;          /* a `parallel for` becomes a team and a `for`; see thread.c */
+    cursor_list spilled; /* private arrays that stay in memory; likewise */
 };
 
 /* Where an object is. */
@@ -118,8 +129,10 @@ struct lowering {
     int line, depth, nodes, instances;
     const struct directive *guard; /* the `atomic` or `critical` around the statement in hand */
     bool has_inlined;
-    bool unrolls, wants_unrolling; /* see unroll.c */
-    int copies;                    /* that unrolling makes of the code in hand */
+    struct attempt attempt, wish;
+    const char *thread_limit; /* why its threads cannot share a launch, or null */
+    cursor_list bounds;
+    int copies; /* that unrolling makes of the code in hand */
 };
 
 /* Leaves the loop on the host. The reason completes "loop stays on the host's threads: ". */
@@ -148,6 +161,7 @@ struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension);
 void lower_statement(struct lowering *lower, CXCursor statement);
 void lower_body(struct lowering *lower, CXCursor body, enum frame_kind kind);
 void lower_if(struct lowering *lower, cursor_list parts); /* the condition, and one or two arms */
+size_t block_gap(const struct source *source, CXCursor block, cursor_list parts); /* 0 if none */
 void check_block(struct lowering *lower, CXCursor block, cursor_list parts);
 
 /* jump.c: break, continue and return */
@@ -166,6 +180,14 @@ bool is_guard(const struct directive *directive);
 void lower_guarded(struct lowering *lower, const struct directive *guard, CXCursor statement);
 const char *guard_in_force(struct lowering *lower); /* what follows "omp", or null */
 void check_guard(struct lowering *lower, const struct variable *variable);
+
+/* thread.c: what each thread has to itself, and a launch can use only inside that thread. */
+void bind_to_thread(struct lowering *lower, const char *name, bool needs_clause);
+bool variable_is_threadprivate(const struct lowering *lower, CXCursor declaration);
+bool variable_is_per_thread(const struct lowering *lower, CXCursor declaration);
+bool variable_is_spilled(const struct lowering *lower, CXCursor declaration);
+void wish_to_spill(struct lowering *lower, struct place place);
+struct place scratch_place(struct lowering *lower, struct place place);
 
 /* rows.c: a pointer that each iteration reads from a table. `target` has its type. */
 struct value read_row_pointer(struct lowering *lower, struct place place, struct place target);
@@ -209,7 +231,11 @@ struct value lower_call(struct lowering *lower, CXCursor call);
 
 /* inline.c */
 struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor definition);
-bool function_is_replaceable(const struct lowering *lower, CXCursor definition); /* by the linker */
+/* By the linker. */
+bool function_is_replaceable(const struct source *source, const struct front_options *options,
+                             CXCursor definition);
+/* One that may change which code runs or what it computes, as `optimize` does; or null. */
+const char *odd_attribute(const struct source *source, CXCursor declaration);
 void check_visible(struct lowering *lower, CXCursor global);
 
 /* bytes.c: memset and memcpy. Returns false if `name` is neither. */

@@ -34,7 +34,7 @@ static void initialise_parts(struct lowering *lower, struct place place, cursor_
         next = designated(lower, parts, &item, next);
         if (next >= parts.count || given[next].begin)
             refuse(lower, "it initialises a part of '%s' twice, or without inner braces",
-                   place.path);
+                   cursor_name(lower->arena, place.declaration));
         struct stmt **begin = lower->tail;
         initialise(lower, parts.items[next], item);
         given[next] = operand_since(lower, begin, (struct value){0});
@@ -62,7 +62,7 @@ void initialise(struct lowering *lower, struct place place, CXCursor initialiser
         if (!clang_equalTypes(clang_getUnqualifiedType(given),
                               clang_getUnqualifiedType(place.type)))
             refuse(lower, "it initialises '%s' with designators or without inner braces",
-                   place.path);
+                   cursor_name(lower->arena, place.declaration));
         place_copy(lower, place, lower_place(lower, initialiser));
     } else if (!absent) {
         place_write(lower, place, lower_value(lower, initialiser));
@@ -102,14 +102,6 @@ void define(struct lowering *lower, struct place place, CXCursor initialiser)
         known ? value : NULL;
 }
 
-static bool is_constant(CXType type)
-{
-    for (type = clang_getCanonicalType(type);
-         !clang_isConstQualifiedType(type) && type_is_array(type);)
-        type = clang_getArrayElementType(type);
-    return clang_isConstQualifiedType(type);
-}
-
 /* Each iteration may as well have its own copy of a static constant. */
 void lower_declaration(struct lowering *lower, CXCursor declaration)
 {
@@ -119,11 +111,12 @@ void lower_declaration(struct lowering *lower, CXCursor declaration)
     CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
     if (clang_Cursor_hasAttrs(declaration) ||
         (clang_Cursor_hasVarDeclGlobalStorage(declaration) &&
-         (!is_constant(type) || clang_Cursor_isNull(initialiser))))
+         (!type_is_constant(type) || clang_Cursor_isNull(initialiser))))
         refuse(lower, "it declares '%s' static, extern or with attributes",
                cursor_name(lower->arena, declaration));
-    define(lower, place_of_variable(lower, clang_getCanonicalCursor(declaration), type),
-           initialiser);
+    struct place place = place_of_variable(lower, clang_getCanonicalCursor(declaration), type);
+    if (place.kind == PLACE_PRIVATE || !clang_Cursor_isNull(initialiser))
+        define(lower, place, initialiser);
 }
 
 struct place unnamed_place(struct lowering *lower, CXCursor maker, const char *name)

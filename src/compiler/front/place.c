@@ -34,7 +34,8 @@ struct place place_of_variable(struct lowering *lower, CXCursor declaration, CXT
     bool of_callee = call && cursor_encloses(call->function->cursor, declaration);
     if (call && !of_callee)
         check_visible(lower, declaration);
-    return (struct place){
+    bool is_local = of_callee || cursor_encloses(lower->body, declaration);
+    struct place place = {
         .kind =
             of_callee || variable_is_private(lower, declaration) ? PLACE_PRIVATE : PLACE_CAPTURED,
         .instance = of_callee ? call->instance : 0,
@@ -42,11 +43,18 @@ struct place place_of_variable(struct lowering *lower, CXCursor declaration, CXT
         .declaration = declaration,
         .path = cursor_name(lower->arena, declaration),
     };
+    if (is_local && variable_is_spilled(lower, declaration))
+        return scratch_place(lower, place);
+    /* It may carry a value from one of the thread's iterations to the next. */
+    if (place.kind == PLACE_CAPTURED && place.type.kind != CXType_Pointer &&
+        variable_is_threadprivate(lower, declaration))
+        return place_address(lower, place).target;
+    return place;
 }
 
 static _Noreturn void refuse_subscript(struct lowering *lower, struct place place)
 {
-    lower->wants_unrolling = true;
+    wish_to_spill(lower, place);
     refuse(lower, "it indexes the private array '%s' by more than the counters of short loops",
            cursor_name(lower->arena, place.declaration));
 }
@@ -191,6 +199,7 @@ static struct value read_pointer(struct lowering *lower, struct place place)
     }
     if (place.kind == PLACE_CAPTURED) {
         target.array = capture_array(lower, place.path, place.path, target.type);
+        target.array->per_thread = variable_is_per_thread(lower, place.declaration);
         target.offset = offset_constant(lower, 0);
         if (variable_escapes(lower, place.declaration))
             capture(lower, place.path, place.path, TYPE_U64)->variable->address =
@@ -286,8 +295,12 @@ place_list place_parts(struct lowering *lower, struct place place)
         return parts;
     }
     long long count = clang_getArraySize(place.type);
-    if (count < 0 || count > MOST_PARTS)
-        refuse(lower, "it has a private array that may hold more than %d elements", MOST_PARTS);
+    if (count < 0 || count > MOST_PARTS) {
+        if (place.kind == PLACE_PRIVATE)
+            wish_to_spill(lower, place);
+        refuse(lower, "it sets up or copies an array that may hold more than %d elements",
+               MOST_PARTS);
+    }
     struct value first = place_read(lower, place);
     for (int i = 0; i < count; i++)
         PUSH(lower->arena, parts, pointer_add(lower, first, offset_constant(lower, i)).target);

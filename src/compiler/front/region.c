@@ -6,6 +6,15 @@ struct survey {
     const struct construct *constructs; /* one for each directive */
 };
 
+bool construct_is_worksharing(const struct construct *construct)
+{
+    const struct clause *bind = directive_clause(construct->directive, "bind");
+    if (!same_text(construct->directive->name, "loop"))
+        return starts_with(construct->directive->name, "for");
+    return bind ? same_text(bind->value, "parallel")
+                : construct->outer && same_text(construct->outer->directive->name, "parallel");
+}
+
 static const struct construct *construct_before(const struct survey *survey, CXCursor statement)
 {
     int index = source_directive_from(survey->source, cursor_begin(statement)) - 1;
@@ -71,7 +80,7 @@ static bool holds_only_loops(const struct survey *survey, const struct function 
 {
     const struct construct *construct = construct_before(survey, statement);
     if (construct && construct != parallel)
-        return construct->outer == parallel && directive_is_worksharing(construct->directive) &&
+        return construct->outer == parallel && construct_is_worksharing(construct) &&
                !loop_needs_region(survey, parallel, construct);
     if (statement.kind == CXCursor_DeclStmt)
         return declares_plain_scalars(survey, function, statement) &&

@@ -95,18 +95,6 @@ bool variable_is_copied(const struct lowering *lower, const char *name)
     return construct_copies(lower->construct, name) || construct_copies(lower->parallel, name);
 }
 
-static bool is_threadprivate(const struct lowering *lower, CXCursor declaration, const char *name)
-{
-    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
-        return false;
-    for (int i = 0; i < lower->source->directives.count; i++) {
-        const struct directive *directive = &lower->source->directives.items[i];
-        if (directive_is(directive, "threadprivate") && directive_lists(directive, "", name))
-            return true;
-    }
-    return clang_getCursorTLSKind(declaration) != CXTLS_None;
-}
-
 static void add_region_clause(struct lowering *lower, const char *clause)
 {
     lower->site->region_clauses =
@@ -174,7 +162,7 @@ static bool bind_guarded(struct lowering *lower, CXCursor declaration, const cha
 /* Whether a variable belongs to each thread of the team that meets a `for` directive. */
 static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration, const char *name)
 {
-    if (!lower->site->in_team)
+    if (!lower->site->in_team || lower->site->forks)
         return false;
     bool automatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
     if (!lower->parallel)
@@ -183,14 +171,26 @@ static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration
            (automatic && cursor_encloses(lower->parallel->statement, declaration));
 }
 
+static bool is_reduced_array(const struct lowering *lower, CXCursor declaration, const char *name)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    return (type_is_array(type) || type.kind == CXType_Pointer) &&
+           (directive_lists(lower->construct->directive, "reduction", name) ||
+            (lower->parallel && directive_lists(lower->parallel->directive, "reduction", name)));
+}
+
 static bool decide(struct lowering *lower, CXCursor declaration)
 {
     const char *name = cursor_name(lower->arena, declaration);
     const struct directive *own = lower->construct->directive;
     if (cursor_encloses(lower->body, declaration))
         return true;
-    if (is_threadprivate(lower, declaration, name))
-        refuse(lower, "it uses '%s', of which each thread has its own", name);
+    bool is_threadprivate = variable_is_threadprivate(lower, declaration);
+    if (is_threadprivate || variable_is_spilled(lower, declaration) ||
+        is_reduced_array(lower, declaration, name)) {
+        bind_to_thread(lower, name, !is_threadprivate);
+        return false;
+    }
 
     const struct clause *reduction = directive_lists(own, "reduction", name);
     if (!reduction && !construct_copies(lower->construct, name) && lower->parallel &&

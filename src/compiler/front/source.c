@@ -56,6 +56,8 @@ static void read_pragma(struct source *source, const struct source_line *line, s
     struct directive directive = directive_parse(source->arena, text);
     directive.start = line->offset;
     directive.end = end;
+    if (directive_is(&directive, "threadprivate"))
+        PUSH(source->arena, source->threadprivates, source->directives.count);
     if (!line->system || !directive.is_loop)
         PUSH(source->arena, source->directives, directive);
 }
@@ -95,7 +97,7 @@ static bool word_at(const char *text, const char *word)
  * is a brace at the top level, after a parenthesis, in a declaration with no tag or initialiser. */
 static void blank_system_bodies(struct source *source)
 {
-    int depth = 0;
+    int depth = 0, braces = 0;
     size_t body = 0;
     char previous = ';';
     bool function = true;
@@ -115,6 +117,8 @@ static void blank_system_bodies(struct source *source)
             body = 0;
             function = true;
         }
+        braces += (*token == '{') - (*token == '}');
+        source->code_tokens += braces > 0 && !source_line_at(source, at)->system;
         previous = *token;
     }
 }

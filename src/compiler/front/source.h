@@ -20,9 +20,11 @@ struct source {
     /* The same text with pragmas and system headers' function bodies blanked, for libclang. */
     char *plain;
 
+    long code_tokens;     /* inside braces, outside system headers */
     bool has_weak_pragma; /* libclang does not see which function it names */
     LIST(struct source_line) lines;
     LIST(struct directive) directives; /* in order, outside system headers */
+    LIST(int) threadprivates;          /* the indexes of those directives */
 };
 
 /* `text` ends in a null byte. */

@@ -75,17 +75,24 @@ void lower_if(struct lowering *lower, cursor_list parts)
 }
 
 /* libclang drops, with no message, a statement that uses a declaration it could not parse. */
-void check_block(struct lowering *lower, CXCursor block, cursor_list parts)
+size_t block_gap(const struct source *source, CXCursor block, cursor_list parts)
 {
     size_t at = cursor_begin(block) + 1;
     for (int i = 0; i <= parts.count; i++) {
         size_t next = i < parts.count ? cursor_begin(parts.items[i]) : cursor_end(block) - 1;
-        if (source_skip_blanks(lower->source, at) != next)
-            refuse(lower, "libclang cannot parse line %d",
-                   source_line_at(lower->source, at)->number);
+        if (source_skip_blanks(source, at) != next)
+            return at;
         if (i < parts.count)
-            at = statement_end(lower->source, parts.items[i]);
+            at = statement_end(source, parts.items[i]);
     }
+    return 0;
+}
+
+void check_block(struct lowering *lower, CXCursor block, cursor_list parts)
+{
+    size_t gap = block_gap(lower->source, block, parts);
+    if (gap)
+        refuse(lower, "libclang cannot parse line %d", source_line_at(lower->source, gap)->number);
 }
 
 static void dispatch(struct lowering *lower, CXCursor statement, cursor_list parts)

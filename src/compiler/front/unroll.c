@@ -62,7 +62,7 @@ static expr_list values_of(struct lowering *lower, struct for_parts parts, struc
     lower->tail = &effects;
     bool ended = false;
     for (struct expr *value = assigned_by(lower, parts.start, counter);
-         value && values.count <= (lower->unrolls ? MOST_TRIPS : TINY_TRIPS);
+         value && values.count <= (lower->attempt.unrolls ? MOST_TRIPS : TINY_TRIPS);
          value = assigned_by(lower, parts.advance, counter)) {
         PUSH(lower->arena, values, value);
         assume_value(lower, counter, value);
@@ -81,7 +81,7 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
     CXCursor variable = counter_of(lower, parts);
     bool is_tiny = cursor_end(parts.body) - cursor_begin(parts.body) <= TINY_TEXT &&
                    !cursor_any(parts.body, has_own_steps, NULL);
-    if ((!is_tiny && !lower->unrolls) || variable.kind != CXCursor_VarDecl ||
+    if ((!is_tiny && !lower->attempt.unrolls) || variable.kind != CXCursor_VarDecl ||
         clang_Cursor_isNull(parts.condition) || clang_Cursor_isNull(parts.advance) ||
         cursor_any(parts.body, changes_counter, &variable) ||
         variable_is_addressed(lower, variable))
@@ -92,7 +92,7 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
         return false;
     expr_list values = values_of(lower, parts, counter);
     int trips = values.count - 1, copies = MAX(lower->copies, 1);
-    if (!values.count || (!lower->unrolls && copies * trips > TINY_COPIES))
+    if (!values.count || (!lower->attempt.unrolls && copies * trips > TINY_COPIES))
         return false;
     lower->copies = MIN(copies * trips, TINY_COPIES);
 

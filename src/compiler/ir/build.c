@@ -16,6 +16,20 @@ struct variable *new_variable(struct kernel *kernel, const char *name, enum type
     return variable;
 }
 
+struct variable *find_argument(struct kernel *kernel, const char *name, const char *source,
+                               enum type type)
+{
+    for (int i = 0; i < kernel->variables.count; i++) {
+        struct variable *variable = kernel->variables.items[i];
+        if (variable->kind == VARIABLE_ARGUMENT && variable->source &&
+            same_text(variable->source, source))
+            return variable;
+    }
+    struct variable *variable = new_variable(kernel, name, type, VARIABLE_ARGUMENT);
+    variable->source = source;
+    return variable;
+}
+
 bool kernel_is_too_large(const struct kernel *kernel)
 {
     return kernel->variables.count > MAX_VARIABLES;
@@ -230,6 +244,27 @@ struct expr *ir_select(struct kernel *kernel, struct expr *condition, struct exp
                                       .type = yes->type,
                                       .operand_count = 3,
                                       .operands = {condition, yes, no}});
+}
+
+struct expr *ir_iteration_number(struct kernel *kernel)
+{
+    struct expr *number = ir_integer(kernel, TYPE_I64, 0);
+    struct stmt *loop = kernel->body;
+    for (int d = 0; d < kernel->dimensions; d++, loop = loop->body) {
+        struct expr *distance = ir_binary(
+            kernel, OP_SUBTRACT, ir_cast(kernel, TYPE_I64, ir_variable(kernel, loop->variable)),
+            ir_cast(kernel, TYPE_I64, loop->first));
+        bool is_unit = is_integer(loop->step, 1) || is_integer(loop->step, -1);
+        struct expr *trip =
+            ir_binary(kernel, is_unit ? OP_MULTIPLY : OP_DIVIDE, distance, loop->step);
+        if (d) {
+            struct variable *count = find_argument(
+                kernel, "count", arena_format(kernel->arena, "yoke_count%d", d), TYPE_I64);
+            number = ir_binary(kernel, OP_MULTIPLY, number, ir_variable(kernel, count));
+        }
+        number = ir_binary(kernel, OP_ADD, number, trip);
+    }
+    return number;
 }
 
 const char *reduction_symbol(enum reduction reduction)

@@ -59,6 +59,7 @@ struct variable {
     enum type type;
     enum variable_kind kind;
     enum reduction reduction;   /* from the directive's clause, or else inferred */
+    struct array *terms;        /* for an exact one; see analysis/exact.h */
     bool skips_nan;             /* it accumulates by fmin or fmax */
     const char *unless_reduced; /* for an inferred one: why the loop stays if it is none */
     const char *guard; /* for a shared one: the directive under which the host adds to it */
@@ -84,13 +85,17 @@ struct array {
     int element_bytes;       /* as the user counts them; 0 if unknown */
     struct rows *rows;       /* set if it stands for the rows that a table points at */
     bool is_result;          /* carries a lastprivate value out */
+    bool holds_terms;        /* of an exact sum; it counts as a result too */
+    bool holds_indexes;      /* a launch reads it, to bound other accesses */
+    bool per_thread;         /* each thread may well have its own */
+    long scratch_bytes;      /* set if the host declares it, for one that the body does */
     bool apart;              /* no other array may overlap it */
 };
 
 enum op {
     OP_CONSTANT,
     OP_VARIABLE,
-    OP_ANY, /* only in a `closed` form: a value that depends on data */
+    OP_ANY, /* only in a `closed` form: a value that depends on data, or a load */
     OP_LOAD,
     OP_CALL,
     OP_CAST,
@@ -180,6 +185,7 @@ struct stmt {
      * no `value`, or has the value `counter < limit` or `limit < counter`, or those with <=. */
     int dimension; /* -1 if it is none */
     bool descends;
+    bool is_atomic;                  /* a STORE, with the load of the same element in its value */
     struct variable_set reorderable; /* sums that its `simd` directive names */
     long trips;                      /* about how many, if its bounds are constants; else 0 */
 
@@ -197,6 +203,9 @@ struct kernel {
     LIST(struct variable *) sums;
     struct variable *fatal; /* one of them: the first iteration that ends the program; or null */
     bool signed_wraps, fast_math, contracts; /* -fwrapv, -ffast-math and -ffp-contract */
+    bool exact, aliases_freely; /* -fyoke-exact; -fno-strict-aliasing, or it copies bytes */
+    bool knows_thread;          /* it asks for its thread's number */
+    bool ordered;               /* see YOKE_LOOP_ORDERED */
 };
 
 /* Building. Constants fold, and operands must already have the right types. */
@@ -204,6 +213,9 @@ struct kernel {
 /* Past MAX_VARIABLES these still succeed; `kernel_is_too_large` then tells analysis to stop. */
 struct variable *new_variable(struct kernel *kernel, const char *name, enum type type,
                               enum variable_kind kind);
+/* The one for a C expression of the host's, which is made if need be. */
+struct variable *find_argument(struct kernel *kernel, const char *name, const char *source,
+                               enum type type);
 bool kernel_is_too_large(const struct kernel *kernel);
 struct stmt *new_stmt(struct kernel *kernel, enum stmt_kind kind, int line);
 struct stmt *new_assign(struct kernel *kernel, int line, struct variable *to, struct expr *value);
@@ -222,6 +234,9 @@ struct expr *ir_unary(struct kernel *kernel, enum op op, struct expr *value);
 struct expr *ir_binary(struct kernel *kernel, enum op op, struct expr *left, struct expr *right);
 struct expr *ir_select(struct kernel *kernel, struct expr *condition, struct expr *yes,
                        struct expr *no);
+
+/* As yoke_range counts them. */
+struct expr *ir_iteration_number(struct kernel *kernel);
 
 /* A fresh node like `model`, on other operands, with no folding. */
 struct expr *ir_rebuild(struct kernel *kernel, const struct expr *model,

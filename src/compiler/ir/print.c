@@ -2,6 +2,8 @@
 
 #include "compiler/ir/math.h"
 
+#include <ctype.h>
+
 const char *op_symbol(enum op op)
 {
     static const char *const SYMBOLS[] = {
@@ -78,4 +80,22 @@ static void print_list(const struct stmt *stmt, int indent, FILE *out)
 void kernel_print(const struct kernel *kernel, FILE *out)
 {
     print_list(kernel->body, 0, out);
+}
+
+/* A question mark is escaped so that it starts no trigraph. */
+const char *quoted(struct arena *arena, const char *text, size_t length)
+{
+    char *literal = arena_allocate(arena, 4 * length + 3), *out = literal;
+    *out++ = '"';
+    for (size_t i = 0; i < length; i++) {
+        unsigned char c = (unsigned char)text[i];
+        if (c == '\n')
+            out = stpcpy(out, "\\n");
+        else if (!isascii(c) || !isprint(c))
+            out += sprintf(out, "\\%03o", c);
+        else
+            out += sprintf(out, strchr("\"\\?", c) ? "\\%c" : "%c", c);
+    }
+    *out = '"';
+    return literal;
 }

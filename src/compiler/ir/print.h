@@ -9,4 +9,7 @@ const char *op_symbol(enum op op);
 
 void kernel_print(const struct kernel *kernel, FILE *out);
 
+/* As a C string literal. */
+const char *quoted(struct arena *arena, const char *text, size_t length);
+
 #endif

@@ -42,6 +42,9 @@ struct site {
     struct kernel *kernel; /* null at the host level, and inside another lifted loop */
     struct shape *shape;
 
+    bool is_simd;          /* it runs on its caller's thread alone... */
+    int shortest;          /* ...and as written with fewer iterations than this */
+    bool forks;            /* it is a `parallel for`, taken apart into a team and a `for` */
     bool in_team;          /* a `for` directive, run by threads that already exist */
     struct region *region; /* the `parallel` around such a loop, if in the same function */
 
@@ -52,9 +55,11 @@ struct site {
 
     const char *threads, *condition; /* num_threads and if; null when absent */
     const char *chunk;               /* of the schedule clause; null when absent */
-    bool dynamic, nowait;
+    bool dynamic, scheduled_later, nowait;
+    const char *home_limit;   /* why it cannot leave this rank's threads, or null */
     const char *team_refusal; /* why it can lift only if its region dissolves, or null */
     const char *team_limit;   /* why it can leave the team only if its region dissolves, or null */
+    const char *fork_clauses; /* for the team that it `forks` */
     const char *team_clauses; /* for the directive that deals out parts to a team */
     const char *region_clauses; /* for the `parallel for` that stands in for a dissolved region */
 };

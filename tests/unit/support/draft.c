@@ -116,7 +116,7 @@ void draft_access(struct draft *draft, int scope, enum yoke_access_kind kind, in
     int offset = draft_term(draft, YOKE_TERM_MULTIPLY, exact, wide,
                             draft_leaf(draft, YOKE_TERM_CONSTANT, LONG, bytes), 0);
     draft->accesses[draft->loop.shape.access_count++] =
-        (struct yoke_access){kind, bytes, scope, array, offset, 0, false};
+        (struct yoke_access){kind, bytes, scope, array, offset, 0, false, 0};
 }
 
 int draft_depth(const struct draft *draft, int scope)
@@ -139,7 +139,7 @@ bool draft_nest(const struct draft *draft, struct nest *nest)
 {
     struct yoke_block block = {0};
     memcpy(block.end, draft->counts, (size_t)draft->loop.dimensions * sizeof(long));
-    return nest_evaluate(nest, &draft->loop.shape, draft->arguments, &block);
+    return nest_evaluate(nest, &draft->loop.shape, draft->arguments, &block, NULL);
 }
 
 bool draft_footprint(const struct draft *draft, struct yoke_range range,
@@ -150,6 +150,6 @@ bool draft_footprint(const struct draft *draft, struct yoke_range range,
     *spans = spans_of(&nest);
     nest_free(&nest);
     *footprint = (struct footprint){0};
-    struct iterations iterations = {&draft->loop, draft->arguments, draft->counts, range};
+    struct iterations iterations = {&draft->loop, draft->arguments, draft->counts, range, NULL};
     return valid && footprint_of(footprint, &iterations, spans);
 }

@@ -1,0 +1,70 @@
+/* Carries out an errand on a GPU, whose other end is always home. */
+#include "base/common.h"
+#include "runtime/gpu.h"
+
+static struct gpu_buffer *buffer_of(struct gpu *gpu, int number)
+{
+    if (number >= gpu->lodging_count)
+        gpu->lodgings = grow_or_end(gpu->lodgings, (size_t)number + 1, sizeof *gpu->lodgings);
+    while (number >= gpu->lodging_count)
+        gpu->lodgings[gpu->lodging_count++] = (struct gpu_buffer){0};
+    return &gpu->lodgings[number];
+}
+
+/* What earlier tasks left behind may be in the way. */
+static bool reserve(struct gpu *gpu, struct lodging lodging)
+{
+    struct gpu_buffer *buffer = buffer_of(gpu, lodging.number);
+    if (gpu_reserve(gpu, buffer, (size_t)lodging.window.bytes))
+        return true;
+    gpu_release_slots(gpu);
+    return gpu_reserve(gpu, buffer, (size_t)lodging.window.bytes);
+}
+
+static bool queue_copies(struct gpu *gpu, const struct errand *errand, char *packed)
+{
+    for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
+         chore++) {
+        if (chore->kind < CHORE_SEND)
+            continue;
+        struct box box = box_of_interval(chore->bytes);
+        struct gpu_place place = {buffer_of(gpu, chore->lodging.number)->handle,
+                                  chore->lodging.window};
+        if (chore->kind == CHORE_RECEIVE)
+            box_gather(&box, 0, packed);
+        if (!gpu_copy_box(gpu, 0, place, &box, chore->kind == CHORE_RECEIVE ? MOVE_IN : MOVE_OUT,
+                          packed))
+            return false;
+        packed += box.width;
+    }
+    return true;
+}
+
+bool gpu_run_errand(struct gpu *gpu, struct errand *errand)
+{
+    const struct chore *end = errand->chores + errand->count;
+    int64_t bytes = 0;
+    bool has_room = true;
+    for (const struct chore *chore = errand->chores; chore < end; chore++) {
+        if (chore->kind == CHORE_RESERVE)
+            has_room &= reserve(gpu, chore->lodging);
+        else if (chore->kind == CHORE_RELEASE)
+            gpu_release(gpu, buffer_of(gpu, chore->lodging.number));
+        else
+            bytes += interval_bytes(chore->bytes);
+    }
+    errand->failed = bytes || !has_room;
+    if (!bytes)
+        return true;
+    char *packed = gpu_reserve_staging(gpu, &gpu->slots[0], (size_t)bytes);
+    if (!packed || !queue_copies(gpu, errand, packed) ||
+        !gpu->offer->backend->wait(gpu->device, 0, &(double){0}, &gpu->status))
+        return false;
+    for (const struct chore *chore = errand->chores; chore < end; chore++) {
+        if (chore->kind == CHORE_SEND)
+            errand->land(chore->bytes, packed);
+        packed += chore->kind >= CHORE_SEND ? interval_bytes(chore->bytes) : 0;
+    }
+    errand->failed = false;
+    return true;
+}
