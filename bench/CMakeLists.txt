@@ -7,9 +7,9 @@ if(TARGET yoke-cuda)
   target_include_directories(by_hand SYSTEM PRIVATE ${CUDA_INCLUDE})
 endif()
 
-# `./dev bench place` builds this with mpicc. Here it only meets the warnings and lint.
+# `./dev bench` builds these with mpicc. Here they only meet the warnings and lint.
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
-  add_library(call_cost OBJECT place/call_cost.c)
+  add_library(call_cost OBJECT place/call_cost.c resident/by_hand.c)
   target_link_libraries(call_cost MPI::MPI_C)
 endif()

@@ -85,10 +85,40 @@ compare_ranks() {
         "$(ratio two one)" "$(ratio control one)" "at most $3x $(verdict "$(ratio two one) <= $3")"
 }
 
+# Rank 1 has half of each of two arrays, which go in and out once, and a plane goes each way in each
+# step. The program by hand is checked without fused multiply-add, and timed with it.
+compare_resident() {
+    local from=$BENCH/resident side=160 steps=200 round
+    local mpirun=(mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2)
+    local -x OMP_NUM_THREADS=1
+    rm -f ./*.times
+    gcc "${FLAGS[@]}" -ffp-contract=off "$from"/{cube,step}.c -o oracle
+    ./oracle >expected 2>/dev/null
+    yoke cc "${FLAGS[@]}" -c "$from"/{cube,step}.c
+    yoke cc cube.o step.o -o yoke
+    mpicc "${FLAGS[@]}" -ffp-contract=off "$from"/{by_hand,step}.c -o by_hand
+    checked "${mpirun[@]}" ./by_hand
+    mpicc "${FLAGS[@]}" "$from"/{by_hand,step}.c -o by_hand
+    for ((round = 0; round < 2 * ROUNDS + 1; round++)); do
+        "${mpirun[@]}" ./by_hand 2>>hand.times >/dev/null </dev/null
+        checked yoke run -n 2 --report report.json ./yoke
+        cat err >>yoke.times
+        jq "([.loops[].bytes_moved] | add) / (8 * $side * $side * 2 * ($side + $steps))" report.json >>bytes.times
+        "${mpirun[@]}" ./by_hand 2>>control.times >/dev/null </dev/null
+        checked ./yoke
+        cat err >>alone.times
+    done
+    printf '\n%-13s %9s %9s %9s %8s %8s  %s\n' "" "1 rank s" "by hand s" "yoke s" ratio control target
+    printf '%-13s %9.3f %9.3f %9.3f %7sx %7sx  %s\n' resident "$(median alone)" "$(median hand)" "$(median yoke)" \
+        "$(ratio yoke hand)" "$(ratio control hand)" "at most 1.15x $(verdict "$(ratio yoke hand) <= 1.15")"
+    printf 'bytes moved: %.2fx the arrays once and the halos; at most 1.2x %s\n' "$(median bytes)" \
+        "$(verdict "$(median bytes) <= 1.2")"
+}
+
 wanted() { [ -z "$NAMES" ] || [[ " $NAMES " == *" $1 "* ]]; }
 
 NAMES=$*
-KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks place"
+KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks resident place"
 for name; do
     [[ " $KNOWN " == *" $name "* ]] && continue
     echo "bench: there is no '$name'; use $KNOWN" >&2
@@ -103,7 +133,7 @@ fi
 
 yoke devices | sed -n 's/^cpu *//p'
 echo "gcc $(gcc -dumpfullversion), clang $(clang-19 -dumpversion), ${FLAGS[*]}, ${OMP_NUM_THREADS:-$(nproc)} threads"
-if [ "$NAMES" != ranks ]; then
+if [ -z "$NAMES" ] || grep -qE "^(${NAMES// /|}) " <<<"$PROGRAMS"; then
     printf '\n%-13s %7s %7s %7s %9s %8s  %-12s %6s %7s  %s\n' "" "gcc s" "clang s" "yoke s" speed-up \
         control target "gcc MB" "yoke MB" "10% + 20 MB"
     while read -r -a program; do
@@ -116,3 +146,4 @@ if wanted ranks; then
     compare_ranks escape 1 1.15
     compare_ranks unlifted 2 1.1
 fi
+if wanted resident; then compare_resident; fi

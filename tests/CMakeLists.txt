@@ -28,12 +28,18 @@ function(add_shell_test name label script)
                                           SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-add_executable(generate random/main.c random/expression.c random/statement.c random/loop.c)
+add_executable(generate random/main.c random/expression.c random/statement.c random/loop.c
+                        random/steps.c)
 target_link_libraries(generate base m)
 foreach(seed RANGE 1 24)
   add_shell_test(random.${seed} random random/compare.sh ${seed})
+  set_tests_properties(random.${seed} PROPERTIES FAIL_REGULAR_EXPRESSION "ran no kernel")
 endforeach()
 set_property(TEST random.3 random.4 APPEND PROPERTY LABELS asan)
+
+if(NOT YOKE_SANITIZE)
+  add_shell_test(random.planted "random;ranks" random/planted.sh)
+endif()
 
 # The runtime for AArch64, so that NEON kernels run under qemu-user.
 find_program(AARCH64_CC aarch64-linux-gnu-gcc)
@@ -61,6 +67,7 @@ add_shell_test(resident.ranks "ranks;asan" resident/resident.sh ranks)
 add_shell_test(resident.cuda cuda resident/resident.sh cuda)
 
 add_shell_test(system.commands "cpu;asan" system/commands.sh)
+add_shell_test(system.exact "cpu;asan" system/exact.sh)
 add_shell_test(system.fatal cpu system/fatal.sh)
 add_shell_test(system.life "cpu;asan;tsan" system/life.sh 1 cpu)
 add_shell_test(system.life.ranks ranks system/life.sh 3 cpu)

@@ -52,10 +52,11 @@ enum yoke_scope_kind {
 };
 
 enum {
-    YOKE_SCOPE_LANES = 1,   /* CPU kernels run its iterations side by side */
-    YOKE_SCOPE_GRID = 2,    /* GPU kernels do */
-    YOKE_SCOPE_BREAKS = 4,  /* it may end early */
-    YOKE_SCOPE_DESCENDS = 8 /* its counter falls */
+    YOKE_SCOPE_LANES = 1,       /* CPU kernels run its iterations side by side */
+    YOKE_SCOPE_GRID = 2,        /* GPU kernels do */
+    YOKE_SCOPE_BREAKS = 4,      /* it may end early */
+    YOKE_SCOPE_DESCENDS = 8,    /* its counter falls */
+    YOKE_SCOPE_NEVER_WRAPS = 16 /* that would be undefined */
 };
 
 /* Scopes are listed outermost first; the first ones are the dimensions. */

@@ -57,7 +57,7 @@ static void enter_counted(struct evaluation *evaluation, struct context *context
     assume_at_most(evaluation, context, descends ? scope->counter : scope->first,
                    descends ? scope->first : scope->counter, 0);
     assume(evaluation, context, scope->condition, true);
-    if (!context->empty)
+    if (!context->empty && !(scope->flags & YOKE_SCOPE_NEVER_WRAPS))
         check_last_step(evaluation, context, scope, steps);
 }
 

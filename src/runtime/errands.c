@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "runtime/lodgings.h"
+#include "runtime/ranks.h"
 #include "runtime/share.h"
 
 /* For one worker in one round. It bounds the memory that messages take. */
@@ -82,8 +83,10 @@ static struct parcel load(struct parcel *parcel)
         if (ends[i] == AT_HOME)
             continue;
         duty_of(ends[i])->bytes += interval_bytes(part.bytes);
-        errands_add(ends[i], (struct chore){i ? CHORE_RECEIVE : CHORE_SEND, ends[!i] + 1, lodging,
-                                            part.bytes});
+        bool is_taken = !i && part.to != AT_HOME && part.from >= ranks_count();
+        if (!is_taken)
+            errands_add(ends[i], (struct chore){i ? CHORE_RECEIVE : CHORE_SEND, ends[!i] + 1,
+                                                lodging, part.bytes});
     }
     parcel->bytes.low = part.bytes.high + 1;
     return part;

@@ -10,8 +10,8 @@ void errands_add(int worker, struct chore chore);
 /* Returns false if any worker failed. */
 bool errands_run(void);
 
-/* Carries the parcels, enters them in the ledger, and empties the list. Between two workers, both
- * must be ranks. Those of a worker that fails do not arrive. Returns the bytes. */
+/* Carries the parcels, enters them in the ledger, and empties the list. Between two workers, the
+ * second must reach the first. Those of a worker that fails do not arrive. Returns the bytes. */
 int64_t errands_carry(struct ledger *ledger, struct parcels *parcels);
 
 #endif

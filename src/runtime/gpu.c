@@ -101,6 +101,15 @@ static bool finished(struct worker *worker, struct task *task)
     return !atomic_load(&((struct gpu *)worker)->busy);
 }
 
+static bool reaches(const struct worker *worker, const struct worker *from)
+{
+    const struct gpu *gpu = (const struct gpu *)worker;
+    for (int i = 0; i < gpu->peer_count && !gpu->shuns_peers; i++)
+        if (&gpu->peers[i]->worker == from)
+            return true;
+    return false;
+}
+
 static void start_errand(struct worker *worker, struct errand *errand)
 {
     for (double start_s = clock_seconds(); !finished(worker, NULL);)
@@ -117,8 +126,8 @@ static bool finished_errand(struct worker *worker, struct errand *errand)
 
 struct gpu *gpu_new(const struct offer *offer, int device)
 {
-    static const struct worker_calls CALLS = {prepare, start, finished, start_errand,
-                                              finished_errand};
+    static const struct worker_calls CALLS = {prepare, start,        finished,
+                                              reaches, start_errand, finished_errand};
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (gpu) {
         gpu->worker = (struct worker){&CALLS, device, 0, CHUNK_S, BYTE_S, PACKING_BYTE_S, false};

@@ -48,6 +48,7 @@ struct gpu {
     bool has_thread;
     struct gpu *peers[MAX_GPUS];
     int peer_count;
+    bool shuns_peers; /* in errands, since a copy has failed */
 
     /* The order in hand. While `busy`, only the GPU's thread touches what follows. */
     sem_t ordered;

@@ -1,6 +1,7 @@
-/* Carries out an errand on a GPU, whose other end is always home. */
+/* Carries out an errand on a GPU, whose other ends are home and its peers. */
 #include "base/common.h"
 #include "runtime/gpu.h"
+#include "runtime/share.h"
 
 static struct gpu_buffer *buffer_of(struct gpu *gpu, int number)
 {
@@ -25,7 +26,7 @@ static bool queue_copies(struct gpu *gpu, const struct errand *errand, char *pac
 {
     for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
          chore++) {
-        if (chore->kind < CHORE_SEND)
+        if (chore->kind < CHORE_SEND || chore->other)
             continue;
         struct box box = box_of_interval(chore->bytes);
         struct gpu_place place = {buffer_of(gpu, chore->lodging.number)->handle,
@@ -40,31 +41,45 @@ static bool queue_copies(struct gpu *gpu, const struct errand *errand, char *pac
     return true;
 }
 
+/* No buffer is made or freed meanwhile. If this fails, the fault may be the peer's. */
+static bool borrow(struct gpu *gpu, const struct chore *chore)
+{
+    const struct gpu *peer = (const struct gpu *)worker_at(chore->other - 1);
+    size_t offset = (size_t)(chore->bytes.low - chore->lodging.window.address);
+    struct yoke_peer_place from = {peer->device, peer->lodgings[chore->lodging.number].handle,
+                                   offset};
+    return gpu->offer->backend->copy_peer(
+        gpu->device, 0, gpu->lodgings[chore->lodging.number].handle, offset, &from,
+        (size_t)interval_bytes(chore->bytes), &gpu->status);
+}
+
 bool gpu_run_errand(struct gpu *gpu, struct errand *errand)
 {
     const struct chore *end = errand->chores + errand->count;
     int64_t bytes = 0;
-    bool has_room = true;
+    bool worked = true, copies = false;
     for (const struct chore *chore = errand->chores; chore < end; chore++) {
-        if (chore->kind == CHORE_RESERVE)
-            has_room &= reserve(gpu, chore->lodging);
-        else if (chore->kind == CHORE_RELEASE)
+        copies |= chore->kind >= CHORE_SEND;
+        if (chore->kind == CHORE_RESERVE) {
+            worked &= reserve(gpu, chore->lodging);
+        } else if (chore->kind == CHORE_RELEASE) {
             gpu_release(gpu, buffer_of(gpu, chore->lodging.number));
-        else
+        } else if (!chore->other) {
             bytes += interval_bytes(chore->bytes);
+        } else if (!borrow(gpu, chore)) {
+            gpu->shuns_peers = true;
+            worked = false;
+        }
     }
-    errand->failed = bytes || !has_room;
-    if (!bytes)
-        return true;
-    char *packed = gpu_reserve_staging(gpu, &gpu->slots[0], (size_t)bytes);
-    if (!packed || !queue_copies(gpu, errand, packed) ||
-        !gpu->offer->backend->wait(gpu->device, 0, &(double){0}, &gpu->status))
+    char *packed = copies ? gpu_reserve_staging(gpu, &gpu->slots[0], (size_t)bytes) : NULL;
+    if (copies && (!packed || !queue_copies(gpu, errand, packed) ||
+                   !gpu->offer->backend->wait(gpu->device, 0, &(double){0}, &gpu->status)))
         return false;
-    for (const struct chore *chore = errand->chores; chore < end; chore++) {
+    for (const struct chore *chore = errand->chores; copies && chore < end; chore++) {
         if (chore->kind == CHORE_SEND)
             errand->land(chore->bytes, packed);
-        packed += chore->kind >= CHORE_SEND ? interval_bytes(chore->bytes) : 0;
+        packed += chore->kind >= CHORE_SEND && !chore->other ? interval_bytes(chore->bytes) : 0;
     }
-    errand->failed = false;
+    errand->failed = !worked;
     return true;
 }

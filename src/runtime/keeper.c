@@ -5,9 +5,10 @@
 #include "runtime/errands.h"
 #include "runtime/indexes.h"
 #include "runtime/lodgings.h"
-#include "runtime/ranks.h"
+
 #include "runtime/runtime.h"
 
+#include "runtime/share.h"
 #include "runtime/stack.h"
 
 #include <stdio.h>
@@ -162,15 +163,15 @@ static void plan_needs(const struct stretches *needs, int count, int loop)
         parcels.items[i].loop = loop;
 }
 
-/* Only ranks can send to each other. Other workers' bytes go by way of home. */
-bool keeper_supply(const struct stretches *needs, int count, int loop)
+/* Bytes that cannot go straight go by way of home. */
+static bool try_supply(const struct stretches *needs, int count, int loop)
 {
     struct stretches relayed = {0};
     plan_needs(needs, count, loop);
     for (const struct parcel *parcel = parcels.items; parcel < parcels.items + parcels.count;
          parcel++)
         if (MIN(parcel->from, parcel->to) != AT_HOME &&
-            MAX(parcel->from, parcel->to) >= ranks_count())
+            !worker_at(parcel->to)->calls->reaches(worker_at(parcel->to), worker_at(parcel->from)))
             stretches_add(&relayed, parcel->bytes, 0);
     if (relayed.count) {
         parcels.count = 0;
@@ -184,6 +185,13 @@ bool keeper_supply(const struct stretches *needs, int count, int loop)
     bool supplied = !parcels.count;
     parcels.count = 0;
     return supplied;
+}
+
+/* A GPU whose peer has failed it asks home the next time. */
+bool keeper_supply(const struct stretches *needs, int count, int loop)
+{
+    bool supplied = try_supply(needs, count, loop);
+    return supplied || try_supply(needs, count, loop);
 }
 
 bool keeper_expect(const struct box *box)

@@ -41,7 +41,7 @@ static inline size_t chore_bytes(const struct chore *chores, int count, enum cho
     int64_t bytes = 0;
     for (int i = 0; i < count; i++)
         bytes +=
-            chores[i].kind == kind && chores[i].rank == rank ? interval_bytes(chores[i].bytes) : 0;
+            chores[i].kind == kind && chores[i].other == rank ? interval_bytes(chores[i].bytes) : 0;
     return (size_t)bytes;
 }
 

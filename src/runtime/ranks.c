@@ -148,6 +148,11 @@ static const struct reply *await_reply(struct rank *rank)
     return reply;
 }
 
+static bool reaches(const struct worker *worker, const struct worker *from)
+{
+    return worker->calls == from->calls;
+}
+
 static void start_errand(struct worker *worker, struct errand *errand)
 {
     struct rank *rank = (struct rank *)worker;
@@ -162,7 +167,7 @@ static void start_errand(struct worker *worker, struct errand *errand)
     char *packed = mempcpy(request + 1, errand->chores, list_bytes);
     for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
          chore++)
-        if (chore->kind == CHORE_RECEIVE && !chore->rank)
+        if (chore->kind == CHORE_RECEIVE && !chore->other)
             packed =
                 mempcpy(packed, pointer_at(chore->bytes.low), (size_t)interval_bytes(chore->bytes));
     send_request(rank, bytes);
@@ -177,7 +182,7 @@ static bool finished_errand(struct worker *worker, struct errand *errand)
     const char *packed = (const char *)(reply + 1);
     for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
          chore++) {
-        if (chore->kind == CHORE_SEND && !chore->rank) {
+        if (chore->kind == CHORE_SEND && !chore->other) {
             errand->land(chore->bytes, packed);
             packed += interval_bytes(chore->bytes);
         }
@@ -187,8 +192,8 @@ static bool finished_errand(struct worker *worker, struct errand *errand)
 
 void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
 {
-    static const struct worker_calls CALLS = {prepare, start, finished, start_errand,
-                                              finished_errand};
+    static const struct worker_calls CALLS = {prepare, start,        finished,
+                                              reaches, start_errand, finished_errand};
     transport = table;
     struct rank *grown = realloc(ranks, ((size_t)count + 1) * sizeof *ranks);
     if (!grown) {

@@ -50,7 +50,7 @@ static void copy(const struct errand_request *request, enum chore_kind kind, int
 {
     const struct chore *chores = (const struct chore *)(request + 1);
     for (const struct chore *chore = chores; chore < chores + request->chore_count; chore++) {
-        if (chore->kind != kind || chore->rank != rank)
+        if (chore->kind != kind || chore->other != rank)
             continue;
         char *own = served_lodging(chore->lodging.number) +
                     (chore->bytes.low - chore->lodging.window.address);
@@ -65,10 +65,10 @@ static void copy(const struct errand_request *request, enum chore_kind kind, int
 /* Whether no earlier chore has the same kind and the same other rank. */
 static bool opens_message(const struct chore *chores, int index, enum chore_kind kind)
 {
-    for (int i = index - 1; i >= 0 && chores[index].rank; i--)
-        if (chores[i].kind == kind && chores[i].rank == chores[index].rank)
+    for (int i = index - 1; i >= 0 && chores[index].other; i--)
+        if (chores[i].kind == kind && chores[i].other == chores[index].other)
             return false;
-    return chores[index].kind == kind && chores[index].rank;
+    return chores[index].kind == kind && chores[index].other;
 }
 
 /* Every rank starts all its sends before it waits for anything. */
@@ -78,7 +78,7 @@ static void trade(const struct yoke_transport *transport, const struct errand_re
     for (int i = 0; i < request->chore_count; i++) {
         if (!opens_message(chores, i, CHORE_SEND))
             continue;
-        int rank = chores[i].rank;
+        int rank = chores[i].other;
         size_t bytes = whole_units(chore_bytes(chores, request->chore_count, CHORE_SEND, rank));
         char *message = cluster_reserve(entry_of(&outboxes, &outbox_count, rank), bytes);
         copy(request, CHORE_SEND, rank, message);
@@ -88,14 +88,14 @@ static void trade(const struct yoke_transport *transport, const struct errand_re
         if (!opens_message(chores, i, CHORE_RECEIVE))
             continue;
         size_t bytes;
-        for (double start_s = clock_seconds(); !(bytes = transport->probe(chores[i].rank));)
+        for (double start_s = clock_seconds(); !(bytes = transport->probe(chores[i].other));)
             pause_since(start_s);
-        transport->receive(chores[i].rank, cluster_reserve(&inbox, bytes), bytes);
-        copy(request, CHORE_RECEIVE, chores[i].rank, inbox.bytes);
+        transport->receive(chores[i].other, cluster_reserve(&inbox, bytes), bytes);
+        copy(request, CHORE_RECEIVE, chores[i].other, inbox.bytes);
     }
     for (int i = 0; i < request->chore_count; i++)
         for (double start_s = clock_seconds();
-             chores[i].kind == CHORE_SEND && chores[i].rank && !transport->sent(chores[i].rank);)
+             chores[i].kind == CHORE_SEND && chores[i].other && !transport->sent(chores[i].other);)
             pause_since(start_s);
 }
 

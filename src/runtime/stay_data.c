@@ -202,7 +202,11 @@ bool stay_settle_in(struct stay *stay)
             return false;
     }
     distrust_scalars(stay);
-    return keeper_supply(stay->needs, stay->count, stay->shared.launch->iterations.loop->number);
+    bool supplied =
+        keeper_supply(stay->needs, stay->count, stay->shared.launch->iterations.loop->number);
+    for (int d = HOME + 1; d < stay->count; d++)
+        supplied &= !range_length(stay->portions[d].range) || !worker_at(d - 1)->lost;
+    return supplied;
 }
 
 void stay_note_writes(const struct stay *stay, int device, const struct footprint *footprint,

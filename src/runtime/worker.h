@@ -34,7 +34,8 @@ enum chore_kind { CHORE_RESERVE, CHORE_RELEASE, CHORE_SEND, CHORE_RECEIVE };
 
 struct chore {
     enum chore_kind kind;
-    int rank; /* at the other end of a copy; 0 stands for home, also on a rank's own GPUs */
+    int other; /* end of a copy: 0 for home, or 1 + a worker's number, which for a rank is its own
+                */
     struct lodging lodging;
     struct interval bytes; /* to copy, by their addresses at home */
 };
@@ -81,6 +82,9 @@ struct worker_calls {
                     bool worth_waiting);
     void (*start)(struct worker *worker, struct task *task);
     bool (*finished)(struct worker *worker, struct task *task);
+
+    /* Whether it can take bytes straight from another worker. A rank must be sent them. */
+    bool (*reaches)(const struct worker *worker, const struct worker *from);
 
     /* The first waits until the worker is free. */
     void (*start_errand)(struct worker *worker, struct errand *errand);

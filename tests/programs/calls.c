@@ -148,7 +148,7 @@ static void private_arrays(void)
         cross(a, b[1], out);
         results[i] = out[0] + out[1] * out[2] + k + b[0][1];
     }
-#pragma omp parallel for /* host */
+#pragma omp parallel for /* vector */
     for (int i = 0; i < N; i++) {
         int seen[4] = {0};
         seen[numbers[i] & 3]++;

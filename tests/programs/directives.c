@@ -53,13 +53,13 @@ static void general_region(int n)
 #pragma omp for schedule(static) nowait /* anywhere, at home */
         for (int i = 0; i < n; i++)
             owners[i] = me;
-#pragma omp for schedule(static) reduction(+ : strangers) /* host */
+#pragma omp for schedule(static) reduction(+ : strangers) /* vector */
         for (int i = 0; i < n; i++)
             strangers += owners[i] != omp_get_thread_num();
 #pragma omp for schedule(static, 40) nowait /* anywhere, at home */
         for (int i = 0; i < n; i++)
             owners[i] = me;
-#pragma omp for schedule(static, 40) reduction(+ : strangers) /* host */
+#pragma omp for schedule(static, 40) reduction(+ : strangers) /* vector */
         for (int i = 0; i < n; i++)
             strangers += owners[i] != omp_get_thread_num();
     }

@@ -48,7 +48,7 @@ static void same_parts_without_a_barrier(void)
             first[i] += i;
 #pragma omp for schedule(static) nowait /* host */
         for (int i = 0; i < N; i++)
-            first[i] *= omp_get_num_threads() > 0 ? 2 : 3;
+            first[i] *= omp_in_parallel() >= 0 ? 2 : 3;
 #pragma omp for schedule(static) nowait /* anywhere, perhaps */
         for (int i = 0; i < N; i++)
             second[i] = first[i] - 1;

@@ -96,4 +96,7 @@ void write_helper_body(struct generator *g);
 /* loop.c: writes `loopN` and `tryN`, which calls it on several sizes and prints what it did. */
 void write_loop(struct generator *g, int number);
 
+/* steps.c: writes a whole program of another kind. */
+void write_steps(struct generator *g);
+
 #endif

@@ -45,6 +45,17 @@ void line(struct generator *g, const char *format, ...)
     g->indent += ends_with(text, "{");
 }
 
+static void write_loops(struct generator *g)
+{
+    for (int i = 0; i < LOOPS; i++)
+        write_loop(g, i);
+    line(g, "\nint main(void) {");
+    for (int i = 0; i < LOOPS; i++)
+        line(g, "try%d();", i);
+    line(g, "return 0;");
+    line(g, "}");
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2) {
@@ -53,13 +64,7 @@ int main(int argc, char **argv)
     }
     struct generator g = {.random = strtoull(argv[1], NULL, 10)};
     line(&g, "#include \"support.h\"");
-    for (int i = 0; i < LOOPS; i++)
-        write_loop(&g, i);
-    line(&g, "\nint main(void) {");
-    for (int i = 0; i < LOOPS; i++)
-        line(&g, "try%d();", i);
-    line(&g, "return 0;");
-    line(&g, "}");
+    (one_in(&g, 2) ? write_steps : write_loops)(&g);
     arena_free(&g.arena);
     return 0;
 }

@@ -137,6 +137,11 @@ void touch(void)
 {
 }
 
+unsigned meddle(void *array, size_t byte)
+{
+    return ((unsigned char *)array)[byte]++;
+}
+
 /* The least of two zeros may be either. */
 void show_real(const char *name, double value)
 {

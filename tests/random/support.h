@@ -36,6 +36,9 @@ void *rows_in(void *array, long count, size_t row_bytes);
 /* Does nothing, where yoke cannot see that. */
 void touch(void);
 
+/* Changes a byte there too, and returns what it was. */
+unsigned meddle(void *array, size_t byte);
+
 void show_real(const char *name, double value);
 void show_integer(const char *name, long value);
 #define SHOW(name)                                                                                 \

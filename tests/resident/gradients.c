@@ -2,7 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIDE = 60, N = SIDE * SIDE };
+#ifndef SIDE
+#define SIDE 60
+#endif
+enum { N = SIDE * SIDE };
 
 struct matrix {
     int starts[N + 1], columns[5 * N];

@@ -21,11 +21,11 @@ cuda)
 esac
 SETUP=$1
 
-# build MAIN [FLAGS]: file by file, with one of them by plain cc.
+# build MAIN SIDE [YOKE'S-FLAGS]: file by file, with one of them by plain cc.
 build() {
-    plain_cc -O2 "$HERE"/{"$1",steps,plain}.c -o plain
-    plain_cc -O2 -c "$HERE/plain.c"
-    quietly yoke cc $SANITIZE -O2 -fyoke-isa=sse2 -c "$HERE"/{"$1",steps}.c "${@:2}"
+    plain_cc -O2 -DSIDE="$2" "$HERE"/{"$1",steps,plain}.c -o plain
+    plain_cc -O2 -DSIDE="$2" -c "$HERE/plain.c"
+    quietly yoke cc $SANITIZE -O2 -DSIDE="$2" -fyoke-isa=sse2 -c "$HERE"/{"$1",steps}.c "${@:3}"
     quietly yoke_cc "$1.o" steps.o plain.o -o program
 }
 
@@ -42,23 +42,24 @@ with_even_shares() {
 }
 
 test_a_stencil_moves_only_halos() {
-    local plane=$((24 * 24 * 8)) steps=60 crossings=2 arrays=2
-    # Between GPUs a halo goes by way of home, and home has no part of the arrays.
-    [ "$SETUP" = ranks ] || crossings=4 arrays=4
-    build cube
+    # Ranks get no launch that is brief. With two GPUs, home has no part of the arrays.
+    local side=112 steps=60 crossings=2 arrays=2
+    [ "$SETUP" = ranks ] || side=24 arrays=4
+    local plane=$((side * side * 8))
+    build cube $side
     ./plain $steps >expected
     with_even_shares $steps
     (($(moved) > steps * crossings * plane / 2)) || fail "it was not shared: $(jq -c . report.json)"
-    (($(moved) < (arrays * 24 + steps * crossings) * plane * 12 / 10)) || fail "$(jq -c . report.json)"
+    (($(moved) < (arrays * side + steps * crossings) * plane * 12 / 10)) || fail "$(jq -c . report.json)"
     expect_json report.json '[.pulls[] | select(.times == 1) | [.line, .cause]] ==
         [['"$(grep -n plain_sum "$HERE/cube.c" | cut -d: -f1)"', "it calls '"'plain_sum'"', which has no watched copy"]]'
     with_even_shares YOKE_RESIDENT=0 $steps
-    (($(moved) > steps * 20 * plane)) || fail "$(jq -c . report.json)"
+    expect_json report.json '.pulls == []'
     same_result "$SPLIT" "${ON_THREE[@]}" ./program "${BEFORE_ARGUMENTS[@]}" $steps
 }
 
 test_a_sparse_matrix_goes_once() {
-    build gradients
+    if [ "$SETUP" = ranks ]; then build gradients 500; else build gradients 60; fi
     ./plain >expected
     with_even_shares unused
     local bytes line
@@ -70,7 +71,7 @@ test_a_sparse_matrix_goes_once() {
 
 test_the_host_sees_current_data() {
     local seed
-    build hosts -fyoke-watch=all
+    build hosts 24 -fyoke-watch=all
     ./plain >expected
     for seed in 1 2 3; do
         same_result YOKE_SPLIT=force:$seed "${ON_THREE[@]}" ./program
@@ -82,6 +83,25 @@ test_the_host_sees_current_data() {
     # A signal's handler is not watched.
     same_result "$SPLIT" "${ON_THREE[@]}" ./program "${BEFORE_ARGUMENTS[@]}" handler
     expect_json report.json '.pulls == []'
+}
+
+# The failures come when each GPU has the only copy of something.
+test_a_failing_gpu_gives_its_data_back_or_ends_the_run() {
+    [ "$SETUP" = cuda ] || return 0
+    local on_gpus=("${SOFTGPU[@]}" SOFTGPU_DEVICES=2 YOKE_DEVICES=cuda)
+    build hosts 24
+    ./plain >expected
+    run_expecting 0 env "${on_gpus[@]}" SOFTGPU_FAIL=cuModuleLoadData:3 ./program
+    diff expected out
+    expect_in err "failed to build a kernel"
+    build cube 24
+    ./plain 9 >expected
+    same_result "${on_gpus[@]}" SOFTGPU_FAIL=cuMemcpyPeerAsync:3 ./program 9
+    same_result "${on_gpus[@]}" SOFTGPU_MEMORY_MB=0.15 ./program 9
+    run_expecting 1 env "${on_gpus[@]}" SOFTGPU_FAIL=cuLaunchKernel:7 ./program 9
+    expect_in err "had the only copy of some results"
+    run_expecting 0 env "${on_gpus[@]}" SOFTGPU_FAIL=cuLaunchKernel:7 YOKE_RESIDENT=0 ./program 9
+    diff expected out
 }
 
 run_tests "${2:-}"

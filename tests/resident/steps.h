@@ -4,7 +4,10 @@
 
 #include <stddef.h>
 
-enum { SIDE = 24, CELLS = SIDE * SIDE * SIDE };
+#ifndef SIDE
+#define SIDE 24
+#endif
+enum { CELLS = SIDE * SIDE * SIDE };
 
 /* steps.c, which yoke builds */
 void diffuse(int side, const double *from, double *to);

@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../common.sh"
 has_softgpu || skip "the software GPU needs the CUDA toolkit"
 export LD_LIBRARY_PATH=$BUILD/softgpu SOFTGPU_LOG=log YOKE_DEVICES=cuda YOKE_REPORT=report.json
+# These are the copies of data that travels with each launch; tests/resident has the others.
+export YOKE_RESIDENT=0
 TRAFFIC=$WORK/traffic
 yoke_cc -O2 -fyoke-isa=scalar "$TESTS/system/traffic.c" -o "$TRAFFIC"
 declare -A RESULTS=([stream]=999 [table]=4800000 [box]=1087)

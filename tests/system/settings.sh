@@ -119,14 +119,14 @@ test_program_needs_nothing_of_yoke_to_run() {
     ! grep -E 'libyoke|mpi|OpenCL|cuda|clang\.|hwloc|jansson' libraries || fail "it links those"
 }
 
-# 12 bytes for each iteration that left rank 0's CPU, which is device 0.
+# With YOKE_RESIDENT=0, 12 bytes for each iteration that left rank 0's CPU, which is device 0.
 ONLY_REGIONS_MOVE='.loops[0] | ([.shares[].iterations] | add) == 300000 and .bytes_moved > 0 and
     .bytes_moved == 12 * ([.shares[] | select(.device > 0) | .iterations] | add)'
 
 opencl_alone_meets_the_requirement() {
     run_expecting 0 env YOKE_DEVICES=opencl:0 YOKE_REQUIRE=gpu YOKE_REPORT=report.json "$SCALE"
     expect_text out $RESULT
-    expect_json report.json '[.devices[].kind] == ["opencl"] and .loops[0].bytes_moved == 3600000'
+    expect_json report.json '[.devices[].kind] == ["opencl"] and .loops[0].bytes_moved == 1200000'
 }
 
 # PoCL and its LLVM install handlers for a dozen signals.
@@ -152,6 +152,7 @@ END
 }
 
 opencl_gets_only_its_regions() {
+    export YOKE_RESIDENT=0
     YOKE_DEVICES=cpu,opencl:0 YOKE_SPLIT=force YOKE_REPORT=report.json "$SCALE" >out
     expect_json report.json "$ONLY_REGIONS_MOVE"
 }
@@ -183,6 +184,7 @@ opencl_kernels_are_cached_and_damage_costs_only_time() {
 }
 
 ranks_get_only_their_regions() {
+    export YOKE_RESIDENT=0
     YOKE_SPLIT=force run_expecting 0 yoke run -n 3 --devices cpu --report report.json "$SCALE"
     expect_json report.json "$ONLY_REGIONS_MOVE"
     expect_json report.json '[.devices[].rank] == [0, 1, 2]'

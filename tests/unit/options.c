@@ -106,7 +106,8 @@ TEST(a_bad_own_flag_is_named_with_the_way_out)
 {
     assert_false(parses("-fyoke-emit="));
     assert_string_equal(status.message, "'-fyoke-emit=' is not a flag; yoke's own are "
-                                        "-fyoke-explain, -fyoke-emit=DIR and -fyoke-isa=LIST");
+                                        "-fyoke-exact, -fyoke-explain, -fyoke-emit=DIR, "
+                                        "-fyoke-isa=LIST and -fyoke-watch=all or none");
     assert_false(parses("-fyoke-isa=avx2,mmx"));
     assert_string_equal(
         status.message,

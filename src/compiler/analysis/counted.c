@@ -88,6 +88,8 @@ static bool try_counter(struct kernel *kernel, struct stmt *loop, struct stmt **
     loop->first = ir_variable(kernel, variable);
     loop->step = step;
     loop->descends = side;
+    loop->never_wraps =
+        update->value->op != OP_CAST && type_is_signed(variable->type) && !kernel->signed_wraps;
     loop->value = expr_replace(kernel, condition, variable, counter);
     *exit = (*exit)->next;
     rename_before(kernel, loop->body, update->next, variable, counter);

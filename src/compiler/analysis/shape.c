@@ -241,7 +241,8 @@ static void add_loop(struct builder *builder, int parent, const struct stmt *loo
 {
     struct yoke_scope scope = {.kind = YOKE_SCOPE_REPEAT, .operations = 1};
     scope.flags = (list_breaks(loop->body) ? YOKE_SCOPE_BREAKS : 0) |
-                  (loop->descends ? YOKE_SCOPE_DESCENDS : 0);
+                  (loop->descends ? YOKE_SCOPE_DESCENDS : 0) |
+                  (loop->never_wraps ? YOKE_SCOPE_NEVER_WRAPS : 0);
     builder->shape->uneven |= list_breaks(loop->body);
     if (loop->kind == STMT_FOR) {
         scope.kind = loop->value ? YOKE_SCOPE_COUNTED : YOKE_SCOPE_DIMENSION;

@@ -185,6 +185,7 @@ struct stmt {
      * no `value`, or has the value `counter < limit` or `limit < counter`, or those with <=. */
     int dimension; /* -1 if it is none */
     bool descends;
+    bool never_wraps;                /* it would be undefined */
     bool is_atomic;                  /* a STORE, with the load of the same element in its value */
     struct variable_set reorderable; /* sums that its `simd` directive names */
     long trips;                      /* about how many, if its bounds are constants; else 0 */
