@@ -102,8 +102,7 @@ int64_t keeper_next_away(int64_t address)
                : FORM_LIMIT;
 }
 
-/* Returns the hull of what it evicted. */
-static struct interval evict(struct interval bytes)
+static void evict(struct interval bytes)
 {
     struct interval hull = lodgings_over(bytes);
     if (hull.low <= hull.high) {
@@ -111,7 +110,6 @@ static struct interval evict(struct interval bytes)
         ledger_forget(&ledger, hull);
         lodgings_remove(hull);
     }
-    return hull;
 }
 
 void keeper_forget(struct interval bytes)
@@ -139,13 +137,21 @@ bool keeper_can_watch(struct interval bytes)
     return runtime.rank || !is_on_stack(bytes);
 }
 
-bool keeper_lodge(struct interval hull)
+/* One lodging that has the room takes in its neighbours, as a growing array's takes in its new row.
+ */
+bool keeper_lodge(struct interval bytes)
 {
-    if (lodgings_extend(hull))
-        return true;
-    struct interval old = evict(hull);
-    return lodgings_add((struct interval){MIN(old.low, hull.low), MAX(old.high, hull.high)},
-                        old.low <= old.high);
+    struct interval old = lodgings_over(bytes),
+                    hull = {MIN(old.low, bytes.low), MAX(old.high, bytes.high)};
+    struct interval kept = lodgings_roomiest(hull);
+    if (kept.low > kept.high) {
+        evict(hull);
+        return lodgings_add(hull, old.low <= old.high);
+    }
+    evict((struct interval){hull.low, kept.low - 1});
+    evict((struct interval){kept.high + 1, hull.high});
+    lodgings_extend(hull);
+    return true;
 }
 
 void keeper_distrust(struct interval bytes)

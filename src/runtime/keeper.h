@@ -38,7 +38,7 @@ const struct ledger *keeper_ledger(void);
 bool keeper_can_watch(struct interval bytes);
 
 /* Gives a span's hull a lodging. Returns false if there are too many. */
-bool keeper_lodge(struct interval hull);
+bool keeper_lodge(struct interval bytes);
 
 /* Drops the copies of those of the bytes that are current at home. */
 void keeper_distrust(struct interval bytes);

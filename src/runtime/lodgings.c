@@ -44,20 +44,25 @@ bool lodgings_hold(struct interval bytes)
            interval_bytes(part.bytes) == interval_bytes(bytes);
 }
 
-bool lodgings_extend(struct interval bytes)
+struct interval lodgings_roomiest(struct interval hull)
 {
-    struct interval rest = bytes;
-    struct stretch part;
-    if (!stretches_take(&cores, &rest, &part) || stretches_meet(&cores, rest))
-        return false;
-    struct house *house = &houses[part.tag];
-    if (bytes.low < house->window.address ||
-        bytes.high >= house->window.address + house->window.bytes)
-        return false;
-    house->core =
-        (struct interval){MIN(house->core.low, bytes.low), MAX(house->core.high, bytes.high)};
-    stretches_add(&cores, house->core, part.tag);
-    return true;
+    struct interval best = {0, -1}, rest = hull;
+    for (struct stretch part; stretches_take(&cores, &rest, &part);) {
+        const struct house *house = &houses[part.tag];
+        if (house->window.address <= hull.low &&
+            hull.high < house->window.address + house->window.bytes &&
+            interval_bytes(house->core) > interval_bytes(best))
+            best = house->core;
+    }
+    return best;
+}
+
+void lodgings_extend(struct interval hull)
+{
+    struct stretch part = {0};
+    stretches_take(&cores, &(struct interval){hull.low, hull.high}, &part);
+    houses[part.tag].core = hull;
+    stretches_add(&cores, hull, part.tag);
 }
 
 /* A stencil first writes an array's interior, and then reads all of it. */

@@ -16,8 +16,11 @@ struct interval lodgings_over(struct interval bytes);
 /* Whether one core holds all of the bytes already. */
 bool lodgings_hold(struct interval bytes);
 
-/* Extends the one core that meets the bytes over them, if its buffer has the room. */
-bool lodgings_extend(struct interval bytes);
+/* The largest of the cores that meet a hull, if its buffer has room for all of that; else empty. */
+struct interval lodgings_roomiest(struct interval hull);
+
+/* Extends the one core that meets a hull over it. */
+void lodgings_extend(struct interval hull);
 
 /* `core` meets no other. One that `has_grown` before gets more room. Returns false if there are
  * too many. */
