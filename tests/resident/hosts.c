@@ -72,6 +72,12 @@ static double descend(int at) // NOLINT(misc-no-recursion)
     return at < 100 ? values[at] : values[at] + descend(at / 2);
 }
 
+static double through_a_copy(const double cells[CELLS])
+{
+    __typeof__(cells) copy = cells;
+    return copy[LAST];
+}
+
 static double remembered(void)
 {
     static int at;
@@ -113,6 +119,8 @@ static void expressions(int step)
     printf("%zu %lx\n", sizeof sized, ((union bits *)values)[LAST].whole);
     scale(values, CELLS, 0.5);
     printf("%a %a\n", remembered(), *(volatile double *)&values[LAST]);
+    scale(values, CELLS, 0.5);
+    printf("%a\n", through_a_copy(values));
     scale(values, CELLS, 0.5);
     struct pair listed = {.second = values[LAST], .first = step ? values[0] : values[LAST / 2]};
     printf("%a %a\n", listed.first, listed.second);

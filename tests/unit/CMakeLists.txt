@@ -10,7 +10,8 @@ function(add_unit_test subject)
   set_tests_properties(unit.${subject} PROPERTIES LABELS "unit;asan" TIMEOUT 120)
 endfunction()
 
-foreach(subject box inequalities proof footprint plan contest cores settings cache arena files)
+foreach(subject box inequalities proof footprint ledger plan contest standing thrift cores
+                settings cache arena files)
   add_unit_test(${subject})
 endforeach()
 

@@ -28,7 +28,13 @@ static const char *const PROGRAMS[] = {
 
     "#pragma omp target teams distribute parallel for \n for ( i = 0 ; i < n ; i ++ ) { "
     "int w = i ; do { w /= 2 ; c [ i ] ^= ( char ) w ; } while ( w > 1 || ! m ) ; "
-    "for ( int z = i ; z < 8 ; z ++ ) g [ i ] [ z ] *= fmin ( s , sizeof ( int ) ) ; }"};
+    "for ( int z = i ; z < 8 ; z ++ ) g [ i ] [ z ] *= fmin ( s , sizeof ( int ) ) ; }",
+
+    "while ( m -- > 0 ) { p [ m ] . y += c [ 1 ] ; \n #pragma omp parallel for private( j ) \n for "
+    "( i = 0 ; i "
+    "< p [ 0 ] . y ; i ++ ) "
+    "for ( j = ( int ) c [ i ] ; j < n ; j ++ ) a [ i ] += b [ p [ j ] . y ] ; for ( k = 0 ; k < n "
+    "; k ++ ) s += a [ k ] ; }"};
 
 static const char OPENING[] =
     "double sqrt(double), fabs(double), exp(double), fmin(double, double); float g[8][8];\n"
@@ -165,7 +171,8 @@ TEST(a_changed_program_lifts_or_stays_with_a_reason)
         token_list tokens = tokens_of(PROGRAMS[seed % COUNT(PROGRAMS)]);
         for (long changes = between(&random, 1, 3); changes; changes--)
             change_a_token(&random, tokens);
-        struct front_options options = {.signed_wraps = seed % 5 == 0, .fast_math = seed % 7 == 0};
+        struct front_options options = {
+            .signed_wraps = seed % 5 == 0, .fast_math = seed % 7 == 0, .exact = seed % 3 == 0};
         lifted += compile(program_of(tokens), &options) != LEVEL_HOST;
     }
     assert_in_range(lifted, seeds / 8, seeds * 7 / 8);

@@ -239,6 +239,16 @@ bool variable_is_array(CXCursor variable)
     return variable.kind == CXCursor_VarDecl && type_is_array(clang_getCursorType(variable));
 }
 
+bool cursor_decays(CXCursor cursor)
+{
+    CXCursor conversion = clang_getNullCursor();
+    for (; cursor.kind == CXCursor_ParenExpr || cursor_is_conversion(cursor);
+         cursor = cursor_last_child(cursor))
+        conversion = cursor.kind == CXCursor_ParenExpr ? conversion : cursor;
+    return !clang_Cursor_isNull(conversion) && type_is_array(clang_getCursorType(cursor)) &&
+           !type_is_array(clang_getCursorType(conversion));
+}
+
 /* libclang lists only the parts that are there, so each is placed by the semicolons before it. */
 struct for_parts for_parts(const struct source *source, CXCursor loop)
 {

@@ -55,6 +55,10 @@ bool type_is_constant(CXType type); /* or an array of such */
 /* An array parameter is a pointer, though libclang shows the array. */
 bool variable_is_array(CXCursor variable);
 
+/* Whether an expression is an array's conversion to a pointer. libclang also shows an array for
+ * whatever has an array parameter's type, as `__typeof__` and `__auto_type` can give it. */
+bool cursor_decays(CXCursor cursor);
+
 /* Absent parts are null cursors. */
 struct for_parts {
     CXCursor start, condition, advance, body;

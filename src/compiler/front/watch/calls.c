@@ -2,6 +2,8 @@
  * runtime, which settles if there is none. */
 #include "compiler/front/watch/watch.h"
 
+static const struct effects UNKNOWN = {.is_loud = true};
+
 const char *twin_name(struct watcher *watcher, const struct subject *subject)
 {
     return SAY(watcher, "yoke_watched_%s", cursor_name(watcher->arena, subject->function->cursor));
@@ -24,12 +26,13 @@ static struct effects after_call(struct effects arguments, struct effects callee
     join_in_order(&arguments, (struct effects){.is_edited = callee.is_edited,
                                                .writes = callee.writes,
                                                .disturbs = callee.writes || callee.is_loud,
-                                               .is_loud = callee.is_loud});
+                                               .is_loud = callee.is_loud,
+                                               .recurses = callee.recurses});
     return arguments;
 }
 
 static struct effects watch_indirect(struct watcher *watcher, CXCursor call, const char *cause,
-                                     bool is_loud)
+                                     struct effects known)
 {
     int order = next_order(watcher);
     CXCursor callee = cursor_first_child(call);
@@ -39,10 +42,12 @@ static struct effects watch_indirect(struct watcher *watcher, CXCursor call, con
                 "); (__typeof__(yoke_function))yoke_callee((void *)yoke_function, %s, %s); })",
                 place_at(watcher, cursor_begin(call)), as_literal(watcher, cause)));
     join_in_no_order(&effects, arguments = watch_arguments(watcher, call));
-    if (arguments.is_loud)
+    if (arguments.is_loud || arguments.recurses)
         effects.opaque = "it passes the result of one call that may run loops to another";
-    return after_call(effects,
-                      (struct effects){.is_edited = true, .writes = true, .is_loud = is_loud});
+    return after_call(effects, (struct effects){.is_edited = true,
+                                                .writes = true,
+                                                .is_loud = known.is_loud,
+                                                .recurses = known.recurses});
 }
 
 static bool is_at_file_scope(CXCursor declaration, CXCursor user)
@@ -78,14 +83,13 @@ static struct effects watch_own_call(struct watcher *watcher, CXCursor call, str
     if (!examine(watcher, callee))
         return opaque_call(watcher, name, cause);
     struct effects effects = callee->state == OPEN ? SETTLES : callee->effects;
-    watcher->subject->recurses |= callee->state == OPEN || callee->recurses;
+    effects.recurses |= callee->state == OPEN;
     if (is_inert(callee) || refer_to_twin(watcher, callee, cursor_bare(cursor_first_child(call))))
         return after_call(watch_arguments(watcher, call), effects);
     if (!callee->may_have_twin || clang_Cursor_isFunctionInlined(callee->function->cursor))
         return opaque_call(watcher, name, cause);
     callee->is_listed = true;
-    return watch_indirect(watcher, call, SAY(watcher, "it calls '%s', %s", name, cause),
-                          effects.is_loud);
+    return watch_indirect(watcher, call, SAY(watcher, "it calls '%s', %s", name, cause), effects);
 }
 
 /* An implicit declaration is no more than the name in its first call. */
@@ -103,7 +107,7 @@ struct effects watch_call(struct watcher *watcher, CXCursor call)
     if (callee.kind != CXCursor_FunctionDecl)
         return watch_indirect(watcher, call,
                               "it calls, through a pointer, a function that has no watched copy",
-                              true);
+                              UNKNOWN);
     const char *name = cursor_name(watcher->arena, callee), *cause = "which has no watched copy";
     struct subject *subject = subject_of(watcher, callee);
     if (subject &&
@@ -121,5 +125,5 @@ struct effects watch_call(struct watcher *watcher, CXCursor call)
     if (is_library || starts_with(name, "__") || is_implicit(watcher, callee) ||
         (subject && clang_Cursor_isFunctionInlined(subject->function->cursor)))
         return opaque_call(watcher, name, "whose accesses yoke does not know");
-    return watch_indirect(watcher, call, SAY(watcher, "it calls '%s', %s", name, cause), true);
+    return watch_indirect(watcher, call, SAY(watcher, "it calls '%s', %s", name, cause), UNKNOWN);
 }

@@ -11,6 +11,7 @@ void join_in_order(struct effects *effects, struct effects more)
     effects->writes |= more.writes;
     effects->disturbs |= more.disturbs;
     effects->is_loud |= more.is_loud;
+    effects->recurses |= more.recurses;
     effects->opaque = effects->opaque ? effects->opaque : more.opaque;
 }
 
@@ -42,11 +43,7 @@ static CXCursor whole_of(struct watcher *watcher, CXCursor lvalue)
                             : (cursor_list){0};
     for (int i = 0; i < parts.count; i++) {
         CXCursor part = cursor_bare(parts.items[i]);
-        if (is_member
-                ? type_of(part).kind == CXType_Record
-                : type_is_array(type_of(part)) && cursor_variable(part).kind != CXCursor_ParmDecl &&
-                      part.kind != CXCursor_BinaryOperator &&
-                      part.kind != CXCursor_ConditionalOperator && !cursor_modifies(part))
+        if (is_member ? type_of(part).kind == CXType_Record : cursor_decays(parts.items[i]))
             return part;
     }
     return clang_getNullCursor();

@@ -104,9 +104,7 @@ static bool is_out_of_reach(struct watcher *watcher, CXCursor argument)
     CXCursor bare = cursor_bare(argument);
     bool is_address = clang_getCursorUnaryOperatorKind(bare) == CXUnaryOperator_AddrOf;
     CXCursor object = is_address ? cursor_bare(cursor_last_child(bare)) : bare;
-    bool is_array =
-        type_is_array(clang_getCursorType(bare)) &&
-        (bare.kind == CXCursor_MemberRefExpr || variable_is_array(cursor_variable(bare)));
+    bool is_array = cursor_decays(argument);
     return bare.kind == CXCursor_StringLiteral ||
            ((is_address || is_array) && !is_in_shared_memory(watcher, object));
 }
@@ -140,7 +138,7 @@ static bool watch_callback(const struct reading *reading, CXCursor argument)
     return callee &&
            !function_is_replaceable(watcher->source, watcher->options, callee->function->cursor) &&
            examine(watcher, callee) && callee->state == EXAMINED && !callee->effects.is_loud &&
-           !callee->recurses && (is_inert(callee) || refer_to_twin(watcher, callee, name));
+           !callee->effects.recurses && (is_inert(callee) || refer_to_twin(watcher, callee, name));
 }
 
 static struct effects refusal(const struct reading *reading)

@@ -24,6 +24,7 @@ struct effects {
     bool writes;        /* it may change memory or a global */
     bool disturbs;      /* a call in it may */
     bool is_loud;       /* it may launch a loop */
+    bool recurses;      /* so it may do that too, for all that is known yet */
     const char *opaque; /* why it cannot be watched, or null */
 };
 
@@ -37,7 +38,7 @@ struct subject {
     size_t split;          /* where a root's copy starts: after its static variables */
     int references, calls; /* to it, by name */
     struct effects effects;
-    bool is_root, recurses, has_site, needs_twin, needs_declaration, is_listed;
+    bool is_root, has_site, needs_twin, needs_declaration, is_listed;
     edit_list edits;
     respelling_list respellings;
     LIST(struct subject *) callees;
