@@ -33,6 +33,11 @@ struct yoke_transport {
     /* The size of the next message from `rank`, or 0 if none has come. Never waits. */
     size_t (*probe)(int rank);
     void (*receive)(int rank, void *message, size_t bytes);
+
+    /* Starts a copy of any length below 2 GiB, straight from or to the memory. Both ranks post
+     * theirs in the same order. These never mix with the messages above. */
+    void (*post)(int rank, void *memory, size_t bytes, bool sends);
+    bool (*all_copied)(void);
 };
 
 #endif

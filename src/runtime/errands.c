@@ -63,7 +63,7 @@ bool errands_run(void)
             }
         }
         if (busy)
-            pause_since(start_s);
+            pause_since(start_s + STEP_PATIENCE_S);
     }
     return !failed;
 }

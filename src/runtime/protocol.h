@@ -27,23 +27,11 @@ struct request {
     int lodgings[YOKE_MAX_ARRAYS]; /* ...with these numbers */
 };
 
-/* It is followed by the chores, and the bytes that they receive from rank 0. The reply is followed
- * by those that they send there. To each other rank, they send one message of bytes alone. */
+/* It is followed by the chores. Each one's bytes travel as a copy of their own. */
 struct errand_request {
     enum request_kind kind;
     int chore_count;
 };
-
-/* Of the chores of one kind with one rank at their other end. */
-static inline size_t chore_bytes(const struct chore *chores, int count, enum chore_kind kind,
-                                 int rank)
-{
-    int64_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes +=
-            chores[i].kind == kind && chores[i].other == rank ? interval_bytes(chores[i].bytes) : 0;
-    return (size_t)bytes;
-}
 
 /* After a run, it is followed by the bytes of the moves that come back. */
 struct reply {

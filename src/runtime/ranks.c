@@ -19,7 +19,7 @@ struct rank {
     bool awaited;              /* its reply is */
     struct pairing *preparing; /* what that reply is about, unless it is a task */
     struct footprint footprint;
-    struct scratch request, reply;
+    struct scratch request, reply, landing;
 };
 
 static const struct yoke_transport *transport;
@@ -158,28 +158,36 @@ static void start_errand(struct worker *worker, struct errand *errand)
     struct rank *rank = (struct rank *)worker;
     if (rank->awaited)
         rank->preparing->readiness = await_reply(rank)->done ? READY : NEVER;
-    size_t list_bytes = (size_t)errand->count * sizeof *errand->chores;
-    size_t bytes = sizeof(struct errand_request) + list_bytes +
-                   chore_bytes(errand->chores, errand->count, CHORE_RECEIVE, 0);
-    struct errand_request *request =
-        (struct errand_request *)cluster_reserve(&rank->request, whole_units(bytes));
+    const struct chore *end = errand->chores + errand->count;
+    size_t list_bytes = (size_t)errand->count * sizeof *errand->chores, coming = 0;
+    struct errand_request *request = (struct errand_request *)cluster_reserve(
+        &rank->request, whole_units(sizeof *request + list_bytes));
     *request = (struct errand_request){REQUEST_ERRAND, errand->count};
-    char *packed = mempcpy(request + 1, errand->chores, list_bytes);
-    for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
-         chore++)
-        if (chore->kind == CHORE_RECEIVE && !chore->other)
-            packed =
-                mempcpy(packed, pointer_at(chore->bytes.low), (size_t)interval_bytes(chore->bytes));
-    send_request(rank, bytes);
+    memcpy(request + 1, errand->chores, list_bytes);
+    send_request(rank, sizeof *request + list_bytes);
+    for (const struct chore *chore = errand->chores; chore < end; chore++)
+        coming +=
+            chore->kind == CHORE_SEND && !chore->other ? (size_t)interval_bytes(chore->bytes) : 0;
+    char *packed = cluster_reserve(&rank->landing, coming);
+    for (const struct chore *chore = errand->chores; chore < end; chore++) {
+        size_t bytes = (size_t)interval_bytes(chore->bytes);
+        if (chore->kind < CHORE_SEND || chore->other)
+            continue;
+        transport->post(rank->number,
+                        chore->kind == CHORE_SEND ? packed : pointer_at(chore->bytes.low), bytes,
+                        chore->kind == CHORE_RECEIVE);
+        packed += chore->kind == CHORE_SEND ? bytes : 0;
+    }
 }
 
 static bool finished_errand(struct worker *worker, struct errand *errand)
 {
-    const struct reply *reply = take_reply((struct rank *)worker);
+    struct rank *rank = (struct rank *)worker;
+    const struct reply *reply = transport->all_copied() ? take_reply(rank) : NULL;
     if (!reply)
         return false;
     errand->failed = !reply->done;
-    const char *packed = (const char *)(reply + 1);
+    const char *packed = rank->landing.bytes;
     for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
          chore++) {
         if (chore->kind == CHORE_SEND && !chore->other) {

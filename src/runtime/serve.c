@@ -14,6 +14,7 @@
 
 struct server {
     const struct yoke_transport *transport;
+    bool is_stepping; /* its latest launch was on resident data */
     struct scratch request, reply;
     struct scratch windows[YOKE_MAX_ARRAYS]; /* a window that keeps its size keeps its contents */
 };
@@ -38,7 +39,7 @@ static struct request *await_request(struct server *server)
 {
     size_t bytes;
     for (double start_s = clock_seconds(); !(bytes = server->transport->probe(0));)
-        pause_since(start_s);
+        pause_since(start_s + (server->is_stepping ? STEP_PATIENCE_S : 0));
     server->transport->receive(0, cluster_reserve(&server->request, bytes), bytes);
     return (struct request *)server->request.bytes;
 }
@@ -75,6 +76,7 @@ static void forget_windows(const struct server *server, const struct request *re
 
 static size_t run(struct server *server, struct request *request, const struct yoke_loop *loop)
 {
+    server->is_stepping = request->staying;
     struct request_parts parts = request_parts(request, loop);
     struct footprint footprint = {.moves = parts.moves, .count = request->move_count};
     size_t result_bytes = (size_t)footprint_bytes(&footprint, MOVE_OUT);
@@ -112,15 +114,6 @@ static size_t run(struct server *server, struct request *request, const struct y
     return result_bytes;
 }
 
-static size_t run_errand(struct server *server, const struct errand_request *request)
-{
-    size_t bytes =
-        chore_bytes((const struct chore *)(request + 1), request->chore_count, CHORE_SEND, 0);
-    struct reply *reply = new_reply(server, bytes);
-    reply->done = serve_errand(server->transport, request, (char *)(reply + 1));
-    return bytes;
-}
-
 static size_t give_record(struct server *server)
 {
     struct record record = {0};
@@ -150,7 +143,8 @@ _Noreturn void serve(const struct yoke_transport *transport)
         const struct yoke_loop *loop = is_errand ? NULL : registry_find(request->loop);
         size_t extra_bytes = 0;
         if (is_errand)
-            extra_bytes = run_errand(&server, (const struct errand_request *)request);
+            new_reply(&server, 0)->done =
+                serve_errand(transport, (const struct errand_request *)request);
         else if (loop && request->kind == REQUEST_RUN)
             extra_bytes = run(&server, request, loop);
         else

@@ -7,8 +7,7 @@
 
 char *served_lodging(int number);
 
-/* `packed` has room for what the errand sends to rank 0. Returns false if memory ran out. */
-bool serve_errand(const struct yoke_transport *transport, const struct errand_request *request,
-                  char *packed);
+/* Returns false if memory ran out. */
+bool serve_errand(const struct yoke_transport *transport, const struct errand_request *request);
 
 #endif

@@ -278,6 +278,18 @@ void share_close(struct shared_launch *shared)
     free(shared->plan.shares);
 }
 
+/* A loop's first launches meet fresh pages, and so seem to do more for each byte than they do. */
+static bool may_mislead(const struct shared_launch *shared)
+{
+    enum { EARLY_LAUNCHES = 3, LEAST_WORK_PER_BYTE = 2 };
+    const struct launch *launch = shared->launch;
+    bool is_early = shared->sharing->early_launches < EARLY_LAUNCHES;
+    shared->sharing->early_launches += is_early;
+    return is_early && !shared->insists && shared->plan.kind == SCHEDULE_LPS &&
+           !(launch->iterations.loop->flags & YOKE_LOOP_UNEVEN) &&
+           launch->work < LEAST_WORK_PER_BYTE * shared->iteration_bytes;
+}
+
 /* Reading index arrays costs about as much as the launch, so it is not done in vain for long. */
 bool share_owned(const struct launch *given)
 {
@@ -288,7 +300,7 @@ bool share_owned(const struct launch *given)
     launch.iterations.reader = recall_indexes;
     struct shared_launch shared = {.launch = &launch, .sharing = sharing};
     bool done = share_open(&shared, recall_indexes) && estimate_traffic(&shared) &&
-                plan_and_conduct(&shared);
+                !may_mislead(&shared) && plan_and_conduct(&shared);
     share_close(&shared);
     indexes_expire();
     if (!done && (launch.iterations.loop->flags & YOKE_LOOP_INDIRECT)) {

@@ -11,6 +11,7 @@ struct sharing {
     double window;
     int setbacks; /* launches in a row that sharing did not speed up */
     long resting; /* launches still to run at home because of those */
+    int early_launches;
     struct rent rent;
     struct pairing pairings[]; /* by worker */
 };

@@ -48,6 +48,11 @@ static bool cut(struct stay *stay)
         if (d > ranks_count() && !stay->shared.spans.aligned)
             plan->models[d].iteration_s = 0;
         double iteration_s = plan->models[d].iteration_s;
+        /* What a rank has shown so far was on fresh pages. */
+        if (iteration_s && d != HOME && plan->threads && worker_at(d - 1)->threads &&
+            !stands[d].weight)
+            iteration_s =
+                plan->models[HOME].iteration_s * plan->threads / worker_at(d - 1)->threads;
         stay->portions[d].speed = !iteration_s                    ? 0
                                   : plan->kind == SCHEDULE_STATIC ? 1
                                                                   : 1 / iteration_s;
@@ -159,7 +164,7 @@ static struct yoke_range collect(struct stay *stay, int device)
     struct worker *worker = worker_at(device - 1);
     struct task *task = &stay->shared.posts[device - 1].task;
     for (double start_s = clock_seconds(); !worker->calls->finished(worker, task);)
-        pause_since(start_s);
+        pause_since(start_s + STEP_PATIENCE_S);
     struct yoke_range rest = {task->range.begin + task->done, task->range.end};
     if (range_length(rest) && worker->lost)
         note_range(stay, device, rest, true);

@@ -30,6 +30,9 @@ struct stays {
     struct lodging of_span[YOKE_MAX_ARRAYS];
 };
 
+/* In a time step every device waits for every other, so none sleeps for this long. */
+#define STEP_PATIENCE_S 0.02
+
 enum chore_kind { CHORE_RESERVE, CHORE_RELEASE, CHORE_SEND, CHORE_RECEIVE };
 
 struct chore {

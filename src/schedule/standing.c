@@ -4,7 +4,10 @@
 #include "schedule/plan.h"
 
 /* A smaller imbalance is noise. A move must be repaid several times, since that may be too. */
-static const double LEAST_LOSS = 0.04, REPAYMENTS = 4, LEAST_SEEN_S = 5e-3, FORGOTTEN_AFTER_S = 1;
+static const double LEAST_LOSS = 0.04, REPAYMENTS = 8, LEAST_SEEN_S = 5e-3, FORGOTTEN_AFTER_S = 1;
+
+/* Each cut stands longer than the last, so that it does not chase a speed that wanders. */
+static const double PATIENCE_GROWTH = 4;
 
 void standing_cut(struct stand *stands, struct portion *portions, int count,
                   struct yoke_range range, long grain)
@@ -45,7 +48,7 @@ void standing_learn(struct stand *stands, const struct portion *portions, int co
                     double moving_s)
 {
     add_launch(stands, portions, count);
-    double work = 0, speed = 0, weight = 0, slowest_s = 0, moved = 0;
+    double work = 0, speed = 0, weight = 0, slowest_s = 0, moved = 0, patience_s = LEAST_SEEN_S;
     for (const struct stand *stand = stands; stand < stands + count; stand++) {
         if (stand->busy_s <= 0)
             continue;
@@ -53,8 +56,9 @@ void standing_learn(struct stand *stands, const struct portion *portions, int co
         speed += stand->work / stand->busy_s;
         weight += stand->weight;
         slowest_s = MAX(slowest_s, stand->busy_s);
+        patience_s = MAX(patience_s, stand->patience_s);
     }
-    if (slowest_s < LEAST_SEEN_S)
+    if (slowest_s < patience_s)
         return;
     for (const struct stand *stand = stands; stand < stands + count; stand++)
         if (stand->busy_s > 0)
@@ -62,11 +66,13 @@ void standing_learn(struct stand *stands, const struct portion *portions, int co
     double lost_s = slowest_s - work / speed;
     bool moves = lost_s > LEAST_LOSS * slowest_s && lost_s > REPAYMENTS * moved * moving_s;
     double kept = moves                                                           ? 0
-                  : slowest_s > MAX(FORGOTTEN_AFTER_S, 8 * REPAYMENTS * moving_s) ? 0.5
+                  : slowest_s > MAX(FORGOTTEN_AFTER_S, 4 * REPAYMENTS * moving_s) ? 0.5
                                                                                   : 1;
     for (struct stand *stand = stands; stand < stands + count; stand++) {
         if (moves && stand->busy_s > 0)
             stand->weight = stand->work / stand->busy_s / speed * weight;
+        stand->patience_s =
+            moves ? MIN(PATIENCE_GROWTH * slowest_s, FORGOTTEN_AFTER_S) : stand->patience_s;
         stand->work *= kept;
         stand->busy_s *= kept;
     }

@@ -10,6 +10,7 @@
 struct stand {
     double weight;       /* its speed, in a unit that all devices share */
     double work, busy_s; /* since the weights were last set */
+    double patience_s;   /* for which they stand at least */
 };
 
 /* One launch's device. */

@@ -17,16 +17,19 @@ bool thrift_buys(struct thrift *thrift, struct rent *rent, double gain_s, double
         rent->resting = (1L << rent->setbacks) / 4;
         return false;
     }
-    thrift->credit_s += gain_s < price_s ? 2 * price_s : 0;
+
     thrift->has_bought = true;
     *rent = (struct rent){.era = thrift->era};
     return true;
 }
 
-/* One launch that the system held up must not send everything home. */
+/* Data that has just gone out brings credit with it. One launch that the system held up must not
+ * send everything home. */
 void thrift_earn(struct thrift *thrift, double saved_s, double moving_s)
 {
     double most_s = 2 * moving_s;
+    thrift->credit_s += 2 * MAX(moving_s - thrift->moving_s, 0);
+    thrift->moving_s = moving_s;
     thrift->earned_s += saved_s;
     thrift->credit_s = MIN(thrift->credit_s + MAX(saved_s, -(most_s + ALLOWANCE_S) / 8), most_s);
 }

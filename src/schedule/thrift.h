@@ -12,6 +12,7 @@
 struct thrift {
     double credit_s; /* that may still be lost, beyond a small allowance */
     double earned_s; /* since data first went out */
+    double moving_s; /* as thrift_earn last heard */
     bool has_bought;
     int caution;       /* the price counts 2 to this power */
     unsigned long era; /* counts the times that copies lapsed, or would have */

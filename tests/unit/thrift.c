@@ -38,6 +38,14 @@ TEST(a_loss_doubles_the_wait_and_a_gain_ends_that)
     assert_int_equal(launches_to_buy(&thrift, 0.25, 2, false), 8);
 }
 
+TEST(the_launch_that_sends_the_data_does_not_send_it_back)
+{
+    struct thrift thrift = {0};
+    assert_int_equal(launches_to_buy(&thrift, 3, 2, false), 1);
+    thrift_earn(&thrift, -5, 2);
+    assert_true(thrift_spend(&thrift, 0));
+}
+
 TEST(the_host_may_lose_about_what_sending_the_data_again_would_take)
 {
     struct thrift thrift = {0};
@@ -54,6 +62,7 @@ int main(void)
         cmocka_unit_test(data_goes_out_once_staying_has_cost_as_much),
         cmocka_unit_test(an_unknown_call_in_each_step_keeps_it_at_home),
         cmocka_unit_test(a_loss_doubles_the_wait_and_a_gain_ends_that),
+        cmocka_unit_test(the_launch_that_sends_the_data_does_not_send_it_back),
         cmocka_unit_test(the_host_may_lose_about_what_sending_the_data_again_would_take),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <yoke/transport.h>
 
-enum { TAG = 1 };
+enum { TAG = 1, COPY_TAG = 2 };
 
 static MPI_Datatype unit;
 static MPI_Request *sends; /* one for each rank */
+static MPI_Request *copies;
+static int copy_count, copy_capacity;
 
 static bool start(int *rank, int *size, struct yoke_status *status)
 {
@@ -79,6 +81,30 @@ static void receive(int rank, void *message, size_t bytes)
              MPI_STATUS_IGNORE);
 }
 
+static void post(int rank, void *memory, size_t bytes, bool sending)
+{
+    if (copy_count == copy_capacity) {
+        copy_capacity = 2 * copy_count + 16;
+        copies =
+            (MPI_Request *)grow_or_end((void *)copies, (size_t)copy_capacity, sizeof(MPI_Request));
+    }
+    if (sending)
+        MPI_Isend(memory, (int)bytes, MPI_BYTE, rank, COPY_TAG, MPI_COMM_WORLD,
+                  &copies[copy_count++]);
+    else
+        MPI_Irecv(memory, (int)bytes, MPI_BYTE, rank, COPY_TAG, MPI_COMM_WORLD,
+                  &copies[copy_count++]);
+}
+
+static bool all_copied(void)
+{
+    int done = 1;
+    if (copy_count)
+        MPI_Testall(copy_count, copies, &done, MPI_STATUSES_IGNORE);
+    copy_count *= !done;
+    return done;
+}
+
 EXPORT const struct yoke_transport yoke_transport = {
     .abi = YOKE_TRANSPORT_ABI,
 #ifdef OPEN_MPI
@@ -94,4 +120,6 @@ EXPORT const struct yoke_transport yoke_transport = {
     .sent = sent,
     .probe = probe,
     .receive = receive,
+    .post = post,
+    .all_copied = all_copied,
 };
