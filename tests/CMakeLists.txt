@@ -65,6 +65,9 @@ set_property(TEST programs.memory.cuda programs.large.cuda APPEND PROPERTY LABEL
 
 add_shell_test(resident.ranks "ranks;asan" resident/resident.sh ranks)
 add_shell_test(resident.cuda cuda resident/resident.sh cuda)
+if(YOKE_SANITIZE)
+  add_shell_test(resident.threads tsan resident/resident.sh cuda test_a_sparse_matrix_goes_once)
+endif()
 
 add_shell_test(system.commands "cpu;asan" system/commands.sh)
 add_shell_test(system.exact "cpu;asan" system/exact.sh)

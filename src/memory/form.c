@@ -222,7 +222,7 @@ static struct form loaded(struct evaluation *evaluation, const struct context *c
         return UNKNOWN;
     struct form offset = evaluate(evaluation, context, term->operands[0]);
     struct interval at, range;
-    int64_t base = evaluation->arguments[term->value].integer, bytes = term->bits / 8;
+    int64_t base = evaluation->arguments[term->value].integer, bytes = term->bits == 64 ? 8 : 4;
     int64_t stride = offset.rest.low == offset.rest.high ? 0 : bytes;
     if (!form_range(&offset, context, &at) || base <= 0 || base > FORM_LIMIT)
         return UNKNOWN;

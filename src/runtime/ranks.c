@@ -104,7 +104,7 @@ static void start(struct worker *worker, struct task *task)
            (size_t)loop->shape.array_count * sizeof *parts.windows);
     memcpy(parts.moves, footprint->moves, (size_t)footprint->count * sizeof *parts.moves);
     for (int span = 0; span < loop->shape.array_count; span++) {
-        if (request->staying >> span & 1) {
+        if (task->stays && (task->stays->spans >> span & 1)) {
             request->lodgings[span] = task->stays->of_span[span].number;
             parts.windows[span] = task->stays->of_span[span].window;
         }

@@ -205,8 +205,9 @@ static void library(int step)
     memset(values + LAST - 40, 0, 9 * sizeof *values);
     qsort(values + CELLS / 2, 3000, sizeof *values, ascending);
     scale(values, CELLS, 0.5);
-    values = realloc(values, (size_t)(CELLS + 5000 * (step + 1)) * sizeof *values);
-    assert(values);
+    double *grown = realloc(values, (size_t)(CELLS + 5000 * (step + 1)) * sizeof *values);
+    assert(grown);
+    values = grown;
     for (int i = 0; i < 2; i++) {
         double *fresh = calloc(CELLS, sizeof *fresh);
         scale(fresh, CELLS, 2);

@@ -24,7 +24,7 @@ SETUP=$1
 # build MAIN SIDE [YOKE'S-FLAGS]: file by file, with one of them by plain cc.
 build() {
     plain_cc -O2 -DSIDE="$2" "$HERE"/{"$1",steps,plain}.c -o plain
-    plain_cc -O2 -DSIDE="$2" -c "$HERE/plain.c"
+    $YOKE_CC -O2 -DSIDE="$2" -c "$HERE/plain.c"
     quietly yoke cc $SANITIZE -O2 -DSIDE="$2" -fyoke-isa=sse2 -c "$HERE"/{"$1",steps}.c "${@:3}"
     quietly yoke_cc "$1.o" steps.o plain.o -o program
 }
@@ -83,6 +83,17 @@ test_the_host_sees_current_data() {
     # A signal's handler is not watched.
     same_result "$SPLIT" "${ON_THREE[@]}" ./program "${BEFORE_ARGUMENTS[@]}" handler
     expect_json report.json '.pulls == []'
+}
+
+test_odd_c_can_be_watched() {
+    [ "$SETUP" = ranks ] || return 0
+    for YOKE_CC in "$HOST_CC" $([ -n "$SANITIZE" ] || command -v clang-19); do
+        build dialects 24 -fyoke-watch=all
+        ./plain >expected
+        same_result "$SPLIT" "${ON_THREE[@]}" ./program
+        expect_json report.json '.pulls | length > 10'
+    done
+    YOKE_CC=$HOST_CC
 }
 
 # The failures come when each GPU has the only copy of something.
