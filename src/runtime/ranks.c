@@ -1,12 +1,12 @@
 #include "runtime/ranks.h"
 
 #include "base/clock.h"
+#include "base/common.h"
 #include "runtime/cluster.h"
 #include "runtime/protocol.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* First guesses, for shared memory and for a network of about 10 Gb/s. */
 static const double NEAR_CHUNK_S = 6e-5, NEAR_BYTE_S = 5e-10, FAR_CHUNK_S = 2e-4,
@@ -19,7 +19,7 @@ struct rank {
     bool awaited;              /* its reply is */
     struct pairing *preparing; /* what that reply is about, unless it is a task */
     struct footprint footprint;
-    struct scratch request, reply;
+    struct scratch request, reply, landing;
 };
 
 static const struct yoke_transport *transport;
@@ -86,8 +86,16 @@ static void start(struct worker *worker, struct task *task)
     struct request *request = (struct request *)scratch_reserve(&rank->request, whole_units(bytes));
     if (!request)
         return;
-    *request = (struct request){REQUEST_RUN, worker->threads, footprint->count,   loop->hash,
-                                {0},         task->range,     task->launch->work, *task->spans};
+    *request = (struct request){REQUEST_RUN,
+                                worker->threads,
+                                footprint->count,
+                                loop->hash,
+                                {0},
+                                task->range,
+                                task->launch->work,
+                                *task->spans,
+                                task->stays ? task->stays->spans : 0,
+                                {0}};
     memcpy(request->counts, iterations->counts, (size_t)loop->dimensions * sizeof(long));
     struct request_parts parts = request_parts(request, loop);
     memcpy(parts.arguments, iterations->arguments,
@@ -95,8 +103,17 @@ static void start(struct worker *worker, struct task *task)
     memcpy(parts.windows, task->mirror->windows,
            (size_t)loop->shape.array_count * sizeof *parts.windows);
     memcpy(parts.moves, footprint->moves, (size_t)footprint->count * sizeof *parts.moves);
+    for (int span = 0; span < loop->shape.array_count; span++) {
+        if (task->stays && (task->stays->spans >> span & 1)) {
+            request->lodgings[span] = task->stays->of_span[span].number;
+            parts.windows[span] = task->stays->of_span[span].window;
+        }
+    }
     shipment_pack(footprint, parts.bytes);
     send_request(rank, bytes);
+    /* Home will not poll again until it has done its own portion. */
+    while (task->stays && !transport->sent(rank->number))
+        pause_since(start_s);
     task->packing_s = clock_seconds() - start_s;
 }
 
@@ -123,9 +140,68 @@ static bool finished(struct worker *worker, struct task *task)
     return true;
 }
 
+static const struct reply *await_reply(struct rank *rank)
+{
+    const struct reply *reply;
+    for (double start_s = clock_seconds(); !(reply = take_reply(rank));)
+        pause_since(start_s);
+    return reply;
+}
+
+static bool reaches(const struct worker *worker, const struct worker *from)
+{
+    return worker->calls == from->calls;
+}
+
+static void start_errand(struct worker *worker, struct errand *errand)
+{
+    struct rank *rank = (struct rank *)worker;
+    if (rank->awaited)
+        rank->preparing->readiness = await_reply(rank)->done ? READY : NEVER;
+    const struct chore *end = errand->chores + errand->count;
+    size_t list_bytes = (size_t)errand->count * sizeof *errand->chores, coming = 0;
+    struct errand_request *request = (struct errand_request *)cluster_reserve(
+        &rank->request, whole_units(sizeof *request + list_bytes));
+    *request = (struct errand_request){REQUEST_ERRAND, errand->count};
+    memcpy(request + 1, errand->chores, list_bytes);
+    send_request(rank, sizeof *request + list_bytes);
+    for (const struct chore *chore = errand->chores; chore < end; chore++)
+        coming +=
+            chore->kind == CHORE_SEND && !chore->other ? (size_t)interval_bytes(chore->bytes) : 0;
+    char *packed = cluster_reserve(&rank->landing, coming);
+    for (const struct chore *chore = errand->chores; chore < end; chore++) {
+        size_t bytes = (size_t)interval_bytes(chore->bytes);
+        if (chore->kind < CHORE_SEND || chore->other)
+            continue;
+        transport->post(rank->number,
+                        chore->kind == CHORE_SEND ? packed : pointer_at(chore->bytes.low), bytes,
+                        chore->kind == CHORE_RECEIVE);
+        packed += chore->kind == CHORE_SEND ? bytes : 0;
+    }
+}
+
+static bool finished_errand(struct worker *worker, struct errand *errand)
+{
+    struct rank *rank = (struct rank *)worker;
+    const struct reply *reply = transport->all_copied() ? take_reply(rank) : NULL;
+    if (!reply)
+        return false;
+    errand->failed = !reply->done;
+    const char *packed = rank->landing.bytes;
+    for (const struct chore *chore = errand->chores; chore < errand->chores + errand->count;
+         chore++) {
+        if (chore->kind == CHORE_SEND && !chore->other) {
+            errand->land(chore->bytes, packed);
+            packed += interval_bytes(chore->bytes);
+        }
+    }
+    return true;
+}
+
 void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
 {
-    static const struct worker_calls CALLS = {prepare, start, finished};
+    static const struct worker_calls CALLS = {prepare, start,        finished,
+                                              reaches, start_errand, finished_errand};
     transport = table;
     struct rank *grown = realloc(ranks, ((size_t)count + 1) * sizeof *ranks);
     if (!grown) {
@@ -138,7 +214,8 @@ void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
                             threads,
                             same_host ? NEAR_CHUNK_S : FAR_CHUNK_S,
                             same_host ? NEAR_BYTE_S : FAR_BYTE_S,
-                            PACKING_BYTE_S};
+                            PACKING_BYTE_S,
+                            false};
     ranks[count] = (struct rank){.worker = worker, .number = count + 1};
     count++;
 }
@@ -151,14 +228,6 @@ int ranks_count(void)
 struct worker *ranks_worker(int index)
 {
     return &ranks[index].worker;
-}
-
-static const struct reply *await_reply(struct rank *rank)
-{
-    const struct reply *reply;
-    for (double start_s = clock_seconds(); !(reply = take_reply(rank));)
-        pause_since(start_s);
-    return reply;
 }
 
 void ranks_stop(struct record *record)

@@ -226,9 +226,27 @@ bool type_is_array(CXType type)
            kind == CXType_IncompleteArray;
 }
 
+bool type_is_constant(CXType type)
+{
+    for (type = clang_getCanonicalType(type);
+         !clang_isConstQualifiedType(type) && type_is_array(type);)
+        type = clang_getArrayElementType(type);
+    return clang_isConstQualifiedType(type);
+}
+
 bool variable_is_array(CXCursor variable)
 {
     return variable.kind == CXCursor_VarDecl && type_is_array(clang_getCursorType(variable));
+}
+
+bool cursor_decays(CXCursor cursor)
+{
+    CXCursor conversion = clang_getNullCursor();
+    for (; cursor.kind == CXCursor_ParenExpr || cursor_is_conversion(cursor);
+         cursor = cursor_last_child(cursor))
+        conversion = cursor.kind == CXCursor_ParenExpr ? conversion : cursor;
+    return !clang_Cursor_isNull(conversion) && type_is_array(clang_getCursorType(cursor)) &&
+           !type_is_array(clang_getCursorType(conversion));
 }
 
 /* libclang lists only the parts that are there, so each is placed by the semicolons before it. */
