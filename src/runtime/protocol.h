@@ -3,14 +3,15 @@
 #ifndef YOKE_RUNTIME_PROTOCOL_H
 #define YOKE_RUNTIME_PROTOCOL_H
 
-#include "memory/mirror.h"
+#include "runtime/worker.h"
 
 #include <yoke/transport.h>
 
 enum request_kind {
     REQUEST_PREPARE, /* start your GPUs for this loop, and say whether you can run it */
     REQUEST_RUN,
-    REQUEST_STOP /* the reply is followed by the rank's record: its devices, then its shares */
+    REQUEST_ERRAND, /* an errand_request */
+    REQUEST_STOP    /* the reply is followed by the rank's record: its devices, then its shares */
 };
 
 /* To run, it is followed by the arguments, a window for each array, the moves, and their bytes. */
@@ -22,6 +23,14 @@ struct request {
     struct yoke_range range;
     double work;
     struct spans spans;
+    uint64_t staying;              /* spans that are in lodgings... */
+    int lodgings[YOKE_MAX_ARRAYS]; /* ...with these numbers */
+};
+
+/* It is followed by the chores. Each one's bytes travel as a copy of their own. */
+struct errand_request {
+    enum request_kind kind;
+    int chore_count;
 };
 
 /* After a run, it is followed by the bytes of the moves that come back. */
