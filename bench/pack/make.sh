@@ -31,6 +31,9 @@ for source in "$ROOT"/tests/programs/*.c; do
     name=$(basename "$source" .c)
     [[ " ${PROGRAMS:-$name} " != *" $name "* ]] || add_program "$name" "$source"
 done
+for name in hosts dialects gradients; do
+    [[ " ${PROGRAMS:-$name} " != *" $name "* ]] || add_program "$name" "$ROOT"/tests/resident/{"$name",steps,plain}.c
+done
 for ((seed = 1; seed <= ${RANDOM_PROGRAMS:-30}; seed++)); do
     "$BUILD/tests/generate" $seed >"$PACK/random.c"
     add_program random-$seed "$PACK/random.c" "$ROOT/tests/random/support.c" \

@@ -39,7 +39,7 @@ static bool has_gpu_driver(void)
     for (int i = 0; i < COUNT(NODES); i++)
         if (access(NODES[i], F_OK) == 0)
             return true;
-    return false;
+    return getenv("YOKE_SERVER"); /* under `yoke remote` */
 }
 
 void watch_decide(void)
