@@ -57,4 +57,8 @@ void yoke_unlist_twins(struct yoke_twins *twins) __attribute__((weak));
 /* What to call in place of a function: its watched copy or else, after settling, itself. */
 void *yoke_callee(void *function, const char *place, const char *cause) __attribute__((weak));
 
+/* Set while nothing is resident and no launch has been worth sharing for many calls. Any function
+ * may then be called as it is. */
+extern int yoke_is_idle __attribute__((weak));
+
 #endif

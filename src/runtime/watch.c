@@ -26,7 +26,7 @@ enum { MOST_IDLE_CALLS = 1 << 16 };
 static const double TOUCH_S = 8e-9;
 enum { TOUCHES_PER_CHARGE = 1024 };
 
-EXPORT int yoke_may_watch;
+EXPORT int yoke_may_watch, yoke_is_idle;
 struct thrift watch_thrift;
 bool watch_is_blind;
 
@@ -55,13 +55,17 @@ void watch_decide(void)
 void watch_wake(void)
 {
     atomic_store_explicit(&idle_calls, 0, memory_order_relaxed);
+    __atomic_store_n(&yoke_is_idle, 0, __ATOMIC_RELAXED);
 }
 
+/* Counts a call. */
 static bool is_idle(void)
 {
     int calls = atomic_load_explicit(&idle_calls, memory_order_relaxed);
     if (calls < MOST_IDLE_CALLS)
         atomic_store_explicit(&idle_calls, calls + 1, memory_order_relaxed);
+    else
+        __atomic_store_n(&yoke_is_idle, 1, __ATOMIC_RELAXED);
     return calls >= MOST_IDLE_CALLS;
 }
 

@@ -39,7 +39,8 @@ static struct effects watch_indirect(struct watcher *watcher, CXCursor call, con
     struct effects effects = watch_expression(watcher, callee, USE_READ), arguments;
     enclose(watcher, callee, order, "__extension__({ __auto_type yoke_function = &*(",
             SAY(watcher,
-                "); (__typeof__(yoke_function))yoke_callee((void *)yoke_function, %s, %s); })",
+                "); __atomic_load_n(&yoke_is_idle, 0) ? yoke_function : "
+                "(__typeof__(yoke_function))yoke_callee((void *)yoke_function, %s, %s); })",
                 place_at(watcher, cursor_begin(call)), as_literal(watcher, cause)));
     join_in_no_order(&effects, arguments = watch_arguments(watcher, call));
     if (arguments.is_loud || arguments.recurses)
@@ -84,8 +85,17 @@ static struct effects watch_own_call(struct watcher *watcher, CXCursor call, str
         return opaque_call(watcher, name, cause);
     struct effects effects = callee->state == OPEN ? SETTLES : callee->effects;
     effects.recurses |= callee->state == OPEN;
-    if (is_inert(callee) || refer_to_twin(watcher, callee, cursor_bare(cursor_first_child(call))))
-        return after_call(watch_arguments(watcher, call), effects);
+    int order = next_order(watcher);
+    CXCursor named = cursor_bare(cursor_first_child(call));
+    if (is_inert(callee) || refer_to_twin(watcher, callee, named)) {
+        struct effects arguments = watch_arguments(watcher, call);
+        /* Recursion has no loop to which to give a tail. */
+        if (callee->state == EXAMINED && effects.recurses && !effects.is_loud &&
+            !arguments.is_loud && !arguments.recurses &&
+            !clang_Cursor_hasAttrs(callee->function->cursor))
+            enclose(watcher, named, order, SAY(watcher, "(!yoke_resident ? %s :", name), ")");
+        return after_call(arguments, effects);
+    }
     if (!callee->may_have_twin || clang_Cursor_isFunctionInlined(callee->function->cursor))
         return opaque_call(watcher, name, cause);
     callee->is_listed = true;

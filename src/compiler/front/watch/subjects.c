@@ -147,7 +147,8 @@ static void write_root(struct watcher *watcher, script *all, const struct subjec
     size_t end = cursor_end(subject->function->cursor) - 1;
     struct insertion copy =
         insertion_at(watcher, subject->split,
-                     " if (&yoke_may_watch && yoke_may_watch && yoke_start_watching()) {");
+                     " if (&yoke_may_watch && yoke_may_watch && !__atomic_load_n(&yoke_is_idle, 0) "
+                     "&& yoke_start_watching()) {");
     for (int i = 0; i < subject->labels.count; i++)
         add_text(watcher, &copy.pieces, SAY(watcher, " __label__ %s;", subject->labels.items[i]));
     add_text(watcher, &copy.pieces,
