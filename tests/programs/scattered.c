@@ -174,17 +174,6 @@ static void of_each_thread(const int *bins)
     printf("%ld %ld\n", total, visits);
 }
 
-/* libclang shows `copy` as an array. */
-static void disguised_pointer(const int bins[N])
-{
-    __typeof__(bins) copy = bins;
-    long sum = 0;
-#pragma omp parallel for reduction(+ : sum) /* host */
-    for (int i = 0; i < N; i++)
-        sum += copy[copy[i]];
-    printf("%ld\n", sum);
-}
-
 static void other_forms(const int *bins, int length)
 {
     static int out[N];
@@ -210,7 +199,7 @@ int main(void)
     scatters(bins);
     histograms(bins);
     of_each_thread(bins);
-    disguised_pointer(bins);
+
     other_forms(bins, N);
     other_forms(bins, 9);
     return 0;

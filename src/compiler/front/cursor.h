@@ -55,8 +55,7 @@ bool type_is_constant(CXType type); /* or an array of such */
 /* An array parameter is a pointer, though libclang shows the array. */
 bool variable_is_array(CXCursor variable);
 
-/* Whether an expression is an array's conversion to a pointer. libclang also shows an array for
- * whatever has an array parameter's type, as `__typeof__` and `__auto_type` can give it. */
+/* Whether an expression is an array's conversion to a pointer, and not an array parameter. */
 bool cursor_decays(CXCursor cursor);
 
 /* Absent parts are null cursors. */

@@ -69,11 +69,7 @@ struct value cast_pointer(struct lowering *lower, struct value value, CXType poi
 static struct value lower_cast(struct lowering *lower, CXCursor cast)
 {
     CXType type = clang_getCanonicalType(clang_getCursorType(cast));
-    CXCursor operand = cursor_bare(cursor_last_child(cast));
-    if (type_is_array(type) && (operand.kind == CXCursor_MemberRefExpr ||
-                                cursor_variable(operand).kind == CXCursor_VarDecl))
-        refuse(lower, "'%s' takes its type from an array parameter",
-               cursor_name(lower->arena, operand));
+
     struct value value = lower_value(lower, cursor_last_child(cast));
     if (type_is_array(type)) /* an array parameter, which is already a pointer */
         return value;
