@@ -13,6 +13,11 @@ extern int yoke_may_watch __attribute__((weak));
 /* Whether the calling function should go on in its watched copy. Only the first thread does. */
 int yoke_start_watching(void) __attribute__((weak));
 
+/* A function with static variables cannot have a second copy outside itself. Watched code calls the
+ * first of these and then the function, which at once calls the second. */
+void yoke_expect(void) __attribute__((weak));
+int yoke_is_expected(void) __attribute__((weak));
+
 /* The rest is for watched code alone. While this is 0, all data is at home and nowhere else. */
 extern int yoke_resident __attribute__((weak));
 
@@ -34,10 +39,12 @@ yoke_reach(const volatile void *address, unsigned long bytes, int writes, const 
     return (void *)address;
 }
 
-/* The clean-up of a variable that holds the place where a function that started watching ends. */
+/* The clean-up of a variable that holds the place where a function that started watching ends. It
+ * is null if the caller is watched. */
 static __inline__ __attribute__((unused)) void yoke_stop_watching(const char **place)
 {
-    yoke_settle(*place, "the function returns to code that yoke does not watch");
+    if (*place)
+        yoke_settle(*place, "the function returns to code that yoke does not watch");
 }
 
 /* A function, and its watched copy. */

@@ -74,6 +74,20 @@ EXPORT int yoke_start_watching(void)
     return runs_on_first_stack() && !is_idle() && share_is_conceivable();
 }
 
+static _Thread_local bool is_expected;
+
+EXPORT void yoke_expect(void)
+{
+    is_expected = true;
+}
+
+EXPORT int yoke_is_expected(void)
+{
+    bool answer = is_expected;
+    is_expected = false;
+    return answer;
+}
+
 EXPORT void yoke_settle(const char *place, const char *cause)
 {
     if (yoke_resident) {

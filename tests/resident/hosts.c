@@ -84,9 +84,18 @@ static double remembered(void)
     return values[at += 700];
 }
 
+static double counted_scale(void)
+{
+    static double factor = 1;
+    factor /= 2;
+    scale(values, CELLS, factor);
+    return values[LAST] + factor;
+}
+
 static void *meddle(void *unused)
 {
     values[LAST] += values[LAST / 2];
+    counted_scale();
     return unused;
 }
 
@@ -122,6 +131,7 @@ static void expressions(int step)
     scale(values, CELLS, 0.5);
     printf("%a\n", through_a_copy(values));
     scale(values, CELLS, 0.5);
+    printf("%a\n", counted_scale());
     struct pair listed = {.second = values[LAST], .first = step ? values[0] : values[LAST / 2]};
     printf("%a %a\n", listed.first, listed.second);
 }

@@ -2,13 +2,14 @@
 
 void diffuse(int side, const double *from, double *to)
 {
-    const int plane = side * side;
+    static int calls;
+    const int plane = side * side, bias = calls++ % 2;
 #pragma omp parallel for
     for (int z = 1; z < side - 1; z++)
         for (int y = 1; y < side - 1; y++)
             for (int x = 1; x < side - 1; x++) {
                 int at = z * plane + y * side + x;
-                to[at] = (2 * from[at] + from[at - 1] + from[at + 1] + from[at - side] +
+                to[at] = (bias + 2 * from[at] + from[at - 1] + from[at + 1] + from[at - side] +
                           from[at + side] + from[at - plane] + from[at + plane]) /
                          8;
             }

@@ -33,6 +33,30 @@ static bool parameters_use_memory(struct watcher *watcher, CXCursor function)
     return effects.is_edited || effects.opaque;
 }
 
+static bool is_block_value(CXCursor cursor, void *unused)
+{
+    (void)unused;
+    return cursor.kind == CXCursor_StmtExpr;
+}
+
+/* Whether a call is sure to reach the place where the function's own watched copy starts, having
+ * done nothing that needs watching. Only one that may launch something is worth the test there. */
+static bool can_be_entered(struct watcher *watcher, const struct subject *subject)
+{
+    CXCursor function = subject->function->cursor;
+    bool can = subject->effects.is_loud && !clang_Cursor_isVariadic(function) &&
+               !function_is_replaceable(watcher->source, watcher->options, function);
+    cursor_list statements = cursor_children(watcher->arena, cursor_last_child(function));
+    for (int i = 0; i < statements.count && cursor_begin(statements.items[i]) < subject->split; i++)
+        can &= statements.items[i].kind == CXCursor_DeclStmt &&
+               !cursor_any(statements.items[i], is_block_value, NULL);
+    for (int i = 0; i < subject->edits.count; i++)
+        can &= subject->edits.items[i].offset >= subject->split;
+    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
+        can &= *cursor_name(watcher->arena, clang_Cursor_getArgument(function, (unsigned)i)) != 0;
+    return can;
+}
+
 bool examine(struct watcher *watcher, struct subject *subject)
 {
     if (subject->state != UNSEEN || watcher->depth == DEEPEST_CALL)
@@ -47,9 +71,11 @@ bool examine(struct watcher *watcher, struct subject *subject)
         survey_subject(&own, subject);
     if (subject->is_watchable) {
         bool is_blind = parameters_use_memory(&own, subject->function->cursor);
-        subject->may_have_twin &= !is_blind;
+        bool is_fit = subject->may_have_twin && !is_blind;
+        subject->may_have_twin = is_fit && !subject->has_statics;
         subject->effects = watch_statement(&own, cursor_last_child(subject->function->cursor));
         subject->effects.is_edited |= is_blind;
+        subject->may_have_twin |= is_fit && can_be_entered(&own, subject);
     }
     for (int i = 0; i < own.tails.count; i++)
         PUSH(own.arena, subject->edits, own.tails.items[i]);
@@ -145,15 +171,22 @@ static void add_body(struct watcher *watcher, struct insertion *insertion,
 static void write_root(struct watcher *watcher, script *all, const struct subject *subject)
 {
     size_t end = cursor_end(subject->function->cursor) - 1;
-    struct insertion copy =
-        insertion_at(watcher, subject->split,
-                     " if (&yoke_may_watch && yoke_may_watch && !__atomic_load_n(&yoke_is_idle, 0) "
-                     "&& yoke_start_watching()) {");
+    const char *expected = subject->has_statics && subject->needs_twin
+                               ? "&yoke_may_watch && yoke_may_watch && yoke_is_expected()"
+                               : "0";
+    const char *starts = subject->is_root
+                             ? "&yoke_may_watch && yoke_may_watch && "
+                               "!__atomic_load_n(&yoke_is_idle, 0) && yoke_start_watching()"
+                             : "0";
+    struct insertion copy = insertion_at(
+        watcher, subject->split,
+        SAY(watcher, " int yoke_expected = %s; if (yoke_expected || (%s)) {", expected, starts));
     for (int i = 0; i < subject->labels.count; i++)
         add_text(watcher, &copy.pieces, SAY(watcher, " __label__ %s;", subject->labels.items[i]));
     add_text(watcher, &copy.pieces,
              SAY(watcher,
-                 " const char *yoke_end __attribute__((cleanup(yoke_stop_watching))) = %s; {",
+                 " const char *yoke_end __attribute__((cleanup(yoke_stop_watching))) = "
+                 "yoke_expected ? 0 : %s; {",
                  place_at(watcher, end)));
     add_body(watcher, &copy, subject, subject->split, end);
     add_text(watcher, &copy.pieces, "} } else {");
@@ -178,6 +211,19 @@ static void add_header(struct watcher *watcher, piece_list *pieces, CXCursor fun
          {.begin = name, .end = cursor_begin(cursor_last_child(function))});
 }
 
+static void add_forwarding(struct watcher *watcher, piece_list *pieces, CXCursor function)
+{
+    bool is_void = clang_getCanonicalType(clang_getCursorResultType(function)).kind == CXType_Void;
+    add_text(watcher, pieces,
+             SAY(watcher, "{ yoke_expect(); %s %s(", is_void ? "" : "return",
+                 cursor_name(watcher->arena, function)));
+    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
+        add_text(watcher, pieces,
+                 SAY(watcher, "%s%s", i ? ", " : "",
+                     cursor_name(watcher->arena, clang_Cursor_getArgument(function, (unsigned)i))));
+    add_text(watcher, pieces, "); }");
+}
+
 static void write_twin(struct watcher *watcher, script *all, const struct subject *subject)
 {
     const struct source *source = watcher->source;
@@ -196,8 +242,11 @@ static void write_twin(struct watcher *watcher, script *all, const struct subjec
         SAY(watcher, "\n%s\nstatic", source_spot(source, cursor_begin(function)).marker));
     twin.respellings = subject->respellings;
     add_header(watcher, &twin.pieces, function);
-    add_body(watcher, &twin, subject, cursor_begin(cursor_last_child(function)),
-             cursor_end(function));
+    if (subject->has_statics)
+        add_forwarding(watcher, &twin.pieces, function);
+    else
+        add_body(watcher, &twin, subject, cursor_begin(cursor_last_child(function)),
+                 cursor_end(function));
     PUSH(watcher->arena, *all, twin);
 }
 
@@ -257,7 +306,7 @@ script watch_file(struct watcher *watcher, cursor_list top)
     mark_twins(watcher);
     for (const struct subject *subject = watcher->subjects;
          subject < watcher->subjects + watcher->functions.count; subject++) {
-        if (subject->is_root)
+        if (subject->is_root || (subject->has_statics && subject->needs_twin))
             write_root(watcher, &all, subject);
         if (subject->needs_twin)
             write_twin(watcher, &all, subject);

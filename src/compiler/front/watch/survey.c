@@ -84,7 +84,7 @@ static bool visit(struct watcher *watcher, struct subject *subject, CXCursor cur
         return false;
     if (is_static_variable(cursor)) {
         subject->split = statement_end(watcher->source, statement);
-        subject->may_have_twin = false;
+        subject->has_statics = true;
         subject->labels.count = 0;
     }
     if (cursor.kind == CXCursor_LabelStmt && cursor_begin(cursor) >= subject->split)

@@ -35,6 +35,7 @@ struct subject {
     struct function *function;
     enum { UNSEEN, OPEN, EXAMINED } state;
     bool is_for_device, is_watchable, may_have_twin;
+    bool has_statics;      /* so its twin, if any, only calls it */
     size_t split;          /* where a root's copy starts: after its static variables */
     int references, calls; /* to it, by name */
     struct effects effects;
