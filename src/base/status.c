@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 bool status_fail(struct yoke_status *status, const char *format, ...)
@@ -32,4 +33,14 @@ void *grow_or_end(void *items, size_t count, size_t item_bytes)
         abort();
     }
     return items;
+}
+
+void *extend_or_end(void *items, int *count, int index, size_t item_bytes)
+{
+    if (items && index < *count)
+        return items;
+    char *grown = grow_or_end(items, (size_t)index + 1, item_bytes);
+    memset(grown + (size_t)*count * item_bytes, 0, (size_t)(index + 1 - *count) * item_bytes);
+    *count = index + 1;
+    return grown;
 }

@@ -45,10 +45,7 @@ void ledger_plan(const struct ledger *ledger, int memory, struct interval bytes,
 
 static void add_copy(struct ledger *ledger, int worker, struct interval bytes)
 {
-    if (worker >= ledger->worker_count)
-        ledger->held = grow_or_end(ledger->held, (size_t)worker + 1, sizeof *ledger->held);
-    while (worker >= ledger->worker_count)
-        ledger->held[ledger->worker_count++] = (struct stretches){0};
+    ledger->held = extend_or_end(ledger->held, &ledger->worker_count, worker, sizeof *ledger->held);
     stretches_add(&ledger->held[worker], bytes, 0);
     stretches_add(&ledger->copied, bytes, 0);
 }

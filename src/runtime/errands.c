@@ -25,10 +25,7 @@ static void land(struct interval bytes, const char *packed)
 
 static struct duty *duty_of(int worker)
 {
-    if (worker >= duty_count)
-        duties = grow_or_end(duties, (size_t)worker + 1, sizeof *duties);
-    while (worker >= duty_count)
-        duties[duty_count++] = (struct duty){.errand.land = land};
+    duties = extend_or_end(duties, &duty_count, worker, sizeof *duties);
     return &duties[worker];
 }
 
@@ -48,6 +45,7 @@ bool errands_run(void)
     bool failed = false;
     for (int i = 0; i < duty_count; i++) {
         duties[i].errand.failed = false;
+        duties[i].errand.land = land;
         duties[i].bytes = 0;
         busy += duties[i].errand.count > 0;
         if (duties[i].errand.count)

@@ -5,10 +5,8 @@
 
 static struct gpu_buffer *buffer_of(struct gpu *gpu, int number)
 {
-    if (number >= gpu->lodging_count)
-        gpu->lodgings = grow_or_end(gpu->lodgings, (size_t)number + 1, sizeof *gpu->lodgings);
-    while (number >= gpu->lodging_count)
-        gpu->lodgings[gpu->lodging_count++] = (struct gpu_buffer){0};
+    gpu->lodgings =
+        extend_or_end(gpu->lodgings, &gpu->lodging_count, number, sizeof *gpu->lodgings);
     return &gpu->lodgings[number];
 }
 

@@ -14,10 +14,7 @@ static int buffer_count;
 
 static struct scratch *buffer_of(int number)
 {
-    if (number >= buffer_count)
-        buffers = grow_or_end(buffers, (size_t)number + 1, sizeof *buffers);
-    while (number >= buffer_count)
-        buffers[buffer_count++] = (struct scratch){0};
+    buffers = extend_or_end(buffers, &buffer_count, number, sizeof *buffers);
     return &buffers[number];
 }
 
