@@ -3,10 +3,12 @@
 #include "runtime/gpu.h"
 #include "runtime/share.h"
 
+/* A peer may be reading the table, though never in a round that adds to it. */
 static struct gpu_buffer *buffer_of(struct gpu *gpu, int number)
 {
-    gpu->lodgings =
-        extend_or_end(gpu->lodgings, &gpu->lodging_count, number, sizeof *gpu->lodgings);
+    if (number >= gpu->lodging_count)
+        gpu->lodgings =
+            extend_or_end(gpu->lodgings, &gpu->lodging_count, number, sizeof *gpu->lodgings);
     return &gpu->lodgings[number];
 }
 
