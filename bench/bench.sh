@@ -118,24 +118,23 @@ compare_resident() {
 wanted() { [ -z "$NAMES" ] || [[ " $NAMES " == *" $1 "* ]]; }
 
 NAMES=$*
-KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks resident place serve"
+# A suite is a folder with a script of the same name.
+SUITES=$(cd "$BENCH" && for folder in *; do [ ! -x "$folder/$folder.sh" ] || echo "$folder"; done | xargs)
+KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks resident $SUITES"
 for name; do
     [[ " $KNOWN " == *" $name "* ]] && continue
     echo "bench: there is no '$name'; use $KNOWN" >&2
     exit 2
 done
 
-if wanted place; then
-    BUILD=$BUILD ROUNDS=$ROUNDS "$BENCH/place/place.sh"
-    [ "$NAMES" != place ] || exit 0
+own=${NAMES:-all}
+for suite in $SUITES; do
+    wanted "$suite" || continue
+    BUILD=$BUILD ROUNDS=$ROUNDS "$BENCH/$suite/$suite.sh"
     echo
-fi
-
-if wanted serve; then
-    BUILD=$BUILD ROUNDS=$ROUNDS "$BENCH/serve/serve.sh"
-    [ "$NAMES" != serve ] || exit 0
-    echo
-fi
+    own=$(xargs <<<"${own/$suite/}")
+done
+[ -n "$own" ] || exit 0
 
 yoke devices | sed -n 's/^cpu *//p'
 echo "gcc $(gcc -dumpfullversion), clang $(clang-19 -dumpversion), ${FLAGS[*]}, ${OMP_NUM_THREADS:-$(nproc)} threads"

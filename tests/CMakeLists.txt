@@ -23,7 +23,7 @@ endif()
 
 # The labels asan and tsan pick what also runs under those sanitizers.
 function(add_shell_test name label script)
-  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  add_test(NAME ${name} COMMAND bash ${PROJECT_SOURCE_DIR}/tests/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS "${label}" ENVIRONMENT BUILD=${PROJECT_BINARY_DIR}
                                           SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
@@ -105,3 +105,9 @@ if(TARGET remote_scenes)
   add_shell_test(remote.crowd "remote;asan" remote/server.sh scene_64_)
   add_shell_test(remote.shares remote remote/server.sh shares_)
 endif()
+
+foreach(part ecg hosts nbody reporting simulator stream)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -133,6 +133,16 @@ static bool read_report(struct settings *settings, char *value)
     return read_path(settings->report, value);
 }
 
+static bool read_trace(struct settings *settings, char *value)
+{
+    return read_path(settings->trace, value);
+}
+
+static bool read_journal(struct settings *settings, char *value)
+{
+    return read_path(settings->journal, value);
+}
+
 static bool read_plugins(struct settings *settings, char *value)
 {
     return read_path(settings->plugin_folder, value);
@@ -157,6 +167,8 @@ static const struct {
      "'none', or up to 64 places such as '-heat.c:41,-solve.c' (all but those) or 'heat.c:41' "
      "(only that)"},
     {"YOKE_REPORT", read_report, "a shorter path"},
+    {"YOKE_TRACE", read_trace, "a shorter path"},
+    {"YOKE_JOURNAL", read_journal, "a shorter path"},
     {"YOKE_PLUGINS", read_plugins, "a shorter path"},
     {"YOKE_CC", NULL, NULL},
     {"YOKE_SERVER", NULL, NULL},

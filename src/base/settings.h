@@ -34,7 +34,8 @@ struct settings {
     enum yoke_isa isa_cap; /* YOKE_ISA_COUNT for none */
     bool cluster, summary, check, resident;
     struct selection loops;
-    char report[PATH_MAX], plugin_folder[PATH_MAX]; /* empty if unset */
+    /* Each is empty if unset. */
+    char report[PATH_MAX], trace[PATH_MAX], journal[PATH_MAX], plugin_folder[PATH_MAX];
 };
 
 /* `environment` is as `environ`. An empty value counts as unset. */
