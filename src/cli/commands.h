@@ -15,6 +15,8 @@ int command_place(struct arena *arena, int count, char **words);
 int command_serve(struct arena *arena, int count, char **words);
 int command_remote(struct arena *arena, int count, char **words);
 int command_top(struct arena *arena, int count, char **words);
+int command_nbody(struct arena *arena, int count, char **words);
+int command_ecg(struct arena *arena, int count, char **words);
 int command_rank(struct arena *arena, int count, char **words);
 
 /* cc.c: the compiler's own program, asked for one of its jobs. */

@@ -19,6 +19,8 @@ static const char HELP[] =
     "  serve     share this machine's GPUs over a socket or the network\n"
     "  remote    run a CUDA program on the GPUs of such a server\n"
     "  top       show who is using them\n"
+    "  nbody     follow stars or planets under their own gravity\n"
+    "  ecg       simulate a heart, and the electrocardiogram that it gives\n"
     "\n"
     "'yoke COMMAND --help' tells more; 'yoke --version' gives the version.\n";
 
@@ -51,11 +53,11 @@ static int dispatch(struct arena *arena, int count, char **words)
     static const struct {
         const char *name;
         int (*run)(struct arena *arena, int count, char **words);
-    } COMMANDS[] = {{"cc", command_cc},           {"explain", command_explain},
-                    {"run", command_run_program}, {"devices", command_devices},
-                    {"topo", command_topo},       {"place", command_place},
-                    {"serve", command_serve},     {"remote", command_remote},
-                    {"top", command_top},         {"--as-rank", command_rank}};
+    } COMMANDS[] = {
+        {"cc", command_cc},           {"explain", command_explain}, {"run", command_run_program},
+        {"devices", command_devices}, {"topo", command_topo},       {"place", command_place},
+        {"serve", command_serve},     {"remote", command_remote},   {"top", command_top},
+        {"nbody", command_nbody},     {"ecg", command_ecg},         {"--as-rank", command_rank}};
     if (count == 0) {
         fputs(HELP, stderr);
         return EXIT_MISUSE;
@@ -67,7 +69,8 @@ static int dispatch(struct arena *arena, int count, char **words)
     for (int i = 0; i < COUNT(COMMANDS); i++)
         if (same_text(words[0], COMMANDS[i].name))
             return COMMANDS[i].run(arena, count - 1, words + 1);
-    say("'%s' is not a command; use run, cc, explain, devices, topo, place, serve, remote or top",
+    say("'%s' is not a command; use run, cc, explain, devices, topo, place, serve, remote, top, "
+        "nbody or ecg",
         words[0]);
     return EXIT_MISUSE;
 }
