@@ -28,6 +28,7 @@ struct survey {
     const char *text; /* null if it could not be preprocessed */
     size_t length;
     bool has_directives;
+    bool is_misused; /* a `#pragma yoke` is, as has been said; no object may be left */
     site_list sites;
     script watching;
 };
@@ -46,6 +47,12 @@ int run_cc(struct build *build, const struct command *command);
 struct survey survey_read(struct build *build, const struct argument *source);
 void survey_loops(struct build *build, struct survey *survey);
 
+/* For cc's own pass over the sources, in which `#pragma yoke` is not to be called unknown. */
+void allow_own_pragmas(struct build *build, struct command *command);
+
+/* macros.c */
+void expand_pragmas(struct build *build, struct survey *survey, struct command *preprocessor);
+
 /* target.c */
 const struct target *build_target(struct build *build); /* asks cc, once */
 
@@ -60,7 +67,7 @@ struct unit unit_of(struct build *build, const struct survey *survey);
 
 /* lift.c: replaces `object`, which cc has made from the source, with one whose loops are lifted.
  * The first step does not need the object yet. If that cannot be done the object stays, so this
- * fails only if -fyoke-emit cannot write. A null `object` gives up. */
+ * fails only if -fyoke-emit cannot write, or a pragma is misused. A null `object` gives up. */
 struct lifting *lift_start(struct build *build, const struct survey *survey);
 bool lift_finish(struct lifting *lifting, const char *object);
 

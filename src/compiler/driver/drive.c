@@ -78,6 +78,7 @@ static int settle(struct build *build, int lifter_status)
 static int compile_only(struct build *build)
 {
     struct command command = host_compiler(&build->options, EVERY_ROLE);
+    allow_own_pragmas(build, &command);
     pid_t compiler = start_cc(build, &command);
     if (compiler < 0)
         return NOT_STARTED;
@@ -115,6 +116,7 @@ static int compile_for_link(struct build *build, struct survey *survey, const ch
         host_compiler(options, ROLE(DEPENDENCIES) | ROLE(PREPROCESSOR) | ROLE(DIAGNOSTICS) |
                                    ROLE(MACHINE) | ROLE(CODE));
     allow_unused_flags(build, &command);
+    allow_own_pragmas(build, &command);
     command_add(&command, "-c", "-x", source_language(source), source->word, "-o", object, NULL);
 
     /* cc would have named these after the program, not after a scratch file. */
@@ -152,8 +154,10 @@ static int compile_and_link(struct build *build)
 {
     survey_list surveys = read_sources(build);
     struct command link = host_compiler(&build->options, 0);
-    if (!compiles_apart(build, surveys))
+    if (!compiles_apart(build, surveys)) {
+        allow_own_pragmas(build, &link);
         return link_objects(build, &link, NULL);
+    }
 
     const char **objects = NEW_ARRAY(build->arena, const char *, surveys.count);
     int status = 0;
@@ -170,6 +174,7 @@ int drive(struct build *build)
 {
     if (build->options.mode == MODE_OTHER) {
         struct command command = host_compiler(&build->options, EVERY_ROLE);
+        allow_own_pragmas(build, &command);
         return run_cc(build, &command);
     }
     return build->options.mode == MODE_COMPILE ? compile_only(build) : compile_and_link(build);

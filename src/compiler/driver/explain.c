@@ -62,6 +62,8 @@ int explain(struct build *build, bool as_json)
             return EXIT_FAILURE;
         }
         survey_loops(build, &survey);
+        if (survey.is_misused)
+            return EXIT_FAILURE;
         if (!survey.sites.count && !as_json)
             say("'%s' has no OpenMP loop", source->word);
         for (int s = 0; s < survey.sites.count; s++)

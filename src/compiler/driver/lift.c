@@ -22,7 +22,7 @@ struct lifting {
     const char *log;
     LIST(const char *) objects;
     LIST(pid_t) jobs;
-    bool unwritable;
+    bool unwritable, has_bad_cost;
 };
 
 static void emit_file(struct lifting *lifting, const char *suffix, const char *text)
@@ -211,12 +211,32 @@ struct lifting *lift_start(struct build *build, const struct survey *survey)
     return lifting;
 }
 
+/* cc first sees the expression of a `#pragma yoke cost` in the host's code, on the pragma's line.
+ */
+static bool blame_costs(struct lifting *lifting)
+{
+    const char *log = read_text(lifting->build, lifting->log, NULL);
+    for (int i = 0; log && i < lifting->unit.sites.count; i++) {
+        const struct site *site = lifting->unit.sites.items[i];
+        const char *place =
+            arena_format(lifting->build->arena, "%s:%d:", basename(site->file), site->cost_line);
+        const char *line = site->cost ? strstr(log, place) : NULL,
+                   *error = line ? strstr(line, "error: ") : NULL;
+        if (error)
+            fprintf(stderr, "%s:%d:1: %.*s, in '#pragma yoke cost'\n", site->file, site->cost_line,
+                    (int)strcspn(error, "\n"), error);
+        lifting->has_bad_cost |= error != NULL;
+    }
+    return lifting->has_bad_cost;
+}
+
 /* Watched copies repeat much of the file, so they are the likeliest part to fail. */
 static bool await_host(struct lifting *lifting)
 {
     if (await_jobs(lifting, lifting->jobs.count - 1))
         return true;
-    if (!lifting->unit.watching.count || !lifting->unit.sites.count || process_interruption())
+    if (blame_costs(lifting) || !lifting->unit.watching.count || !lifting->unit.sites.count ||
+        process_interruption())
         return false;
     warn_of_failure(lifting, "move their data in every launch");
     lifting->unit.watching.count = 0;
@@ -235,6 +255,11 @@ bool lift_finish(struct lifting *lifting, const char *object)
         print_remarks(lifting->survey->sites, stderr);
     bool compiled = lifting->jobs.count && await_host(lifting);
     bool lifted = await_jobs(lifting, 0) && compiled && replace_object(lifting, object);
+    if (lifting->survey->is_misused || lifting->has_bad_cost) {
+        if (is_ordinary_file(object))
+            unlink(object);
+        return false;
+    }
     if (!lifted && (lifting->unit.sites.count ||
                     (lifting->unit.watching.count && lifting->build->options.watch == WATCH_ALL)))
         warn_of_failure(lifting, "stay as written");

@@ -1,6 +1,7 @@
 /* Preprocesses a C file with the user's flags, and finds out what each of its loops can become. */
 #include "compiler/analysis/analyse.h"
 #include "compiler/driver/build.h"
+#include "compiler/front/directive.h"
 
 /* Text that is already preprocessed may still hold comments, or lack line markers. clang has no
  * -fpreprocessed, and itself preprocesses such a file again. */
@@ -26,7 +27,12 @@ struct survey survey_read(struct build *build, const struct argument *source)
     command_add(&command, "-w", "-E", "-x", "c", source->word, "-o", preprocessed, NULL);
     if (run_cc(build, &command) == 0)
         survey.text = read_text(build, preprocessed, &survey.length);
-    survey.has_directives = survey.text && strstr(survey.text, "#pragma omp");
+    bool has_own = survey.text && strstr(survey.text, YOKE_PRAGMA);
+    if (has_own) {
+        command = preprocessor(build, source);
+        expand_pragmas(build, &survey, &command);
+    }
+    survey.has_directives = has_own || (survey.text && strstr(survey.text, "#pragma omp"));
     return survey;
 }
 
@@ -36,6 +42,21 @@ void survey_loops(struct build *build, struct survey *survey)
         return;
     struct front *front = front_open(build->arena, survey->text, survey->length,
                                      &build_target(build)->front, &survey->sites);
+    survey->is_misused |= !front;
+    if (!front)
+        return;
     analyse_sites(survey->sites);
     survey->watching = front_close(front);
+}
+
+void allow_own_pragmas(struct build *build, struct command *command)
+{
+    for (int i = 0; i < build->options.arguments.count; i++) {
+        const struct argument *source = &build->options.arguments.items[i];
+        const char *text = source->role == ROLE_SOURCE && is_ordinary_file(source->word)
+                               ? read_text(build, source->word, NULL)
+                               : NULL;
+        if (text && (strstr(text, "pragma yoke") || strstr(text, "_Pragma(\"yoke")))
+            command_add(command, "-Wno-unknown-pragmas", NULL);
+    }
 }

@@ -7,6 +7,11 @@ bool is_word_character(char c)
     return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '\\' || (c & 0x80);
 }
 
+bool is_yoke_pragma(const char *line)
+{
+    return starts_with(line, YOKE_PRAGMA) && !is_word_character(line[strlen(YOKE_PRAGMA)]);
+}
+
 const char *next_word(struct arena *arena, const char **text)
 {
     const char *start = *text + strspn(*text, " \t\r");

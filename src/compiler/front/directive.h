@@ -18,6 +18,8 @@ struct directive {
     bool is_loop;      /* it applies to a loop */
     bool standalone;   /* it applies to no statement */
     size_t start, end; /* of its line */
+    const char *cost;  /* the expression of a `#pragma yoke cost` before it, or null... */
+    size_t cost_start; /* ...and its line */
 };
 
 /* `text` is what follows "omp". Any text parses: cc has already reported what is invalid. */
@@ -30,6 +32,10 @@ const struct clause *directive_clause(const struct directive *directive, const c
 /* The clause of that name whose list holds `variable`, or null. */
 const struct clause *directive_lists(const struct directive *directive, const char *name,
                                      const char *variable);
+
+/* As cc's preprocessor spells the start of such a line. */
+#define YOKE_PRAGMA "#pragma yoke"
+bool is_yoke_pragma(const char *line);
 
 bool is_word_character(char c);
 bool text_has_word(const char *text, const char *word);

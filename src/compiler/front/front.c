@@ -2,6 +2,7 @@
  * -fopenmp libclang would hide the loops, so it sees the text without its pragmas. */
 #include "compiler/front/front.h"
 
+#include "compiler/front/cost_pragma.h"
 #include "compiler/front/watch/watch.h"
 
 #include <limits.h>
@@ -220,6 +221,10 @@ static struct site *new_site(struct front *front, const struct directive *direct
                                            : "libclang cannot parse the function around it";
     site->directive = source_spot(&front->source, directive->start);
     site->after_directive = source_spot(&front->source, directive->end);
+    if ((site->cost = directive->cost)) {
+        site->cost_marker = source_spot(&front->source, directive->cost_start).marker;
+        site->cost_line = source_line_at(&front->source, directive->cost_start)->number;
+    }
     return site;
 }
 
@@ -236,6 +241,8 @@ struct front *front_open(struct arena *arena, const char *text, size_t length,
     struct front *front = NEW(arena, struct front);
     *front = (struct front){.arena = arena, .options = options};
     source_read(&front->source, arena, text, length);
+    if (!attach_costs(&front->source))
+        return NULL;
     int count = front->source.directives.count;
     front->constructs = NEW_ARRAY(arena, struct construct, count);
     front->sites = NEW_ARRAY(arena, struct site *, count);

@@ -18,7 +18,8 @@ struct front_options {
     const char *refusal; /* why no loop may lift, or null */
 };
 
-/* `text` ends in a null byte. A site's kernel is null where the front end refused it. */
+/* `text` ends in a null byte. A site's kernel is null where the front end refused it. Returns
+ * null, having said why, if a `#pragma yoke` is misused. */
 struct front *front_open(struct arena *arena, const char *text, size_t length,
                          const struct front_options *options, site_list *sites);
 

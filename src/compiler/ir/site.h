@@ -55,6 +55,8 @@ struct site {
 
     const char *threads, *condition; /* num_threads and if; null when absent */
     const char *chunk;               /* of the schedule clause; null when absent */
+    const char *cost, *cost_marker;  /* of `#pragma yoke cost`; null when absent */
+    int cost_line;
     bool dynamic, scheduled_later, nowait;
     const char *home_limit;   /* why it cannot leave this rank's threads, or null */
     const char *team_refusal; /* why it can lift only if its region dissolves, or null */
