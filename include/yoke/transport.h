@@ -1,7 +1,7 @@
 /* The table of functions that an MPI plug-in exports as `yoke_transport`.
  *
  * Messages between two ranks arrive in order. One thread at a time calls the table. A failure
- * after `start` ends the whole job, as MPI's default handler does. */
+ * after `start` ends the whole job, unless the caller `tolerates` it. */
 #ifndef YOKE_TRANSPORT_H
 #define YOKE_TRANSPORT_H
 
@@ -9,10 +9,12 @@
 #include <stddef.h>
 #include <yoke/status.h>
 
-enum { YOKE_TRANSPORT_ABI = 1 };
+enum { YOKE_TRANSPORT_ABI = 2 };
 
 /* Every message is a whole number of these bytes, which lifts MPI's limit of 2 GiB. */
 enum { YOKE_MESSAGE_UNIT = 64 };
+
+struct yoke_parcel;
 
 struct yoke_transport {
     int abi;
@@ -38,6 +40,20 @@ struct yoke_transport {
      * theirs in the same order. These never mix with the messages above. */
     void (*post)(int rank, void *memory, size_t bytes, bool sends);
     bool (*all_copied)(void);
+
+    /* While this is on, a rank that fails is merely lost: nothing more comes from it, and what is
+     * sent to it counts as sent. Only some MPIs outlive a rank; `give_up` works on all. */
+    void (*tolerate)(bool losses);
+    bool (*is_lost)(int rank);
+    void (*give_up)(int rank);
+
+    /* Parcels are a third kind of message, of which any number may be under way. No call waits.
+     * `peek` gives the size of the next one whose receipt has not been started, or 0. `has_arrived`
+     * frees the parcel when it returns true. With a lost rank it never does, and the memory must
+     * stay. */
+    size_t (*peek)(int rank);
+    struct yoke_parcel *(*start_parcel)(int rank, void *memory, size_t bytes, bool sends);
+    bool (*has_arrived)(struct yoke_parcel *parcel);
 };
 
 #endif

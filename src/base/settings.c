@@ -114,6 +114,14 @@ static bool read_resident(struct settings *settings, char *value)
     return read_switch(&settings->resident, value);
 }
 
+static bool read_patience(struct settings *settings, char *value)
+{
+    uint64_t seconds;
+    bool is_number = read_number(value, &seconds);
+    settings->patience_s = (double)seconds;
+    return is_number && seconds;
+}
+
 static bool read_loops(struct settings *settings, char *value)
 {
     return selection_read(&settings->loops, value);
@@ -169,6 +177,7 @@ static const struct {
     {"YOKE_REPORT", read_report, "a shorter path"},
     {"YOKE_TRACE", read_trace, "a shorter path"},
     {"YOKE_JOURNAL", read_journal, "a shorter path"},
+    {"YOKE_PATIENCE", read_patience, "a whole number of seconds, from 1"},
     {"YOKE_PLUGINS", read_plugins, "a shorter path"},
     {"YOKE_CC", NULL, NULL},
     {"YOKE_SERVER", NULL, NULL},
@@ -195,8 +204,11 @@ static int trim(const char **value)
 
 bool settings_read(struct settings *settings, char *const *environment, struct yoke_status *status)
 {
-    *settings = (struct settings){
-        .use_cpu = true, .cluster = true, .resident = true, .isa_cap = YOKE_ISA_COUNT};
+    *settings = (struct settings){.use_cpu = true,
+                                  .cluster = true,
+                                  .resident = true,
+                                  .patience_s = 10,
+                                  .isa_cap = YOKE_ISA_COUNT};
     for (; environment && *environment; environment++) {
         int i = find_setting(*environment);
         if (i < 0 || !TABLE[i].read)

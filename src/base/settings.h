@@ -33,6 +33,7 @@ struct settings {
     uint64_t split_seed;
     enum yoke_isa isa_cap; /* YOKE_ISA_COUNT for none */
     bool cluster, summary, check, resident;
+    double patience_s;
     struct selection loops;
     /* Each is empty if unset. */
     char report[PATH_MAX], trace[PATH_MAX], journal[PATH_MAX], plugin_folder[PATH_MAX];

@@ -11,6 +11,7 @@ enum request_kind {
     REQUEST_PREPARE, /* start your GPUs for this loop, and say whether you can run it */
     REQUEST_RUN,
     REQUEST_ERRAND, /* an errand_request */
+    REQUEST_GUEST,  /* run the guest's `serve`; it alone gets no reply */
     REQUEST_STOP    /* the reply is followed by the rank's record: its devices, then its shares */
 };
 

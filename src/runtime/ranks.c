@@ -7,6 +7,7 @@
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
+#include <yoke/watch.h>
 
 /* First guesses, for shared memory and for a network of about 10 Gb/s. */
 static const double NEAR_CHUNK_S = 6e-5, NEAR_BYTE_S = 5e-10, FAR_CHUNK_S = 2e-4,
@@ -25,6 +26,7 @@ struct rank {
 static const struct yoke_transport *transport;
 static struct rank *ranks;
 static int count;
+static atomic_bool lent;
 
 static void send_request(struct rank *rank, size_t bytes)
 {
@@ -54,6 +56,8 @@ static bool prepare(struct worker *worker, const struct yoke_loop *loop, struct 
                     bool worth_waiting)
 {
     struct rank *rank = (struct rank *)worker;
+    if (worker->lost)
+        return false;
     if (rank->awaited) {
         const struct reply *reply = take_reply(rank);
         if (!reply)
@@ -140,11 +144,14 @@ static bool finished(struct worker *worker, struct task *task)
     return true;
 }
 
+/* A lost rank's is blank. */
 static const struct reply *await_reply(struct rank *rank)
 {
+    static const struct reply BLANK;
     const struct reply *reply;
-    for (double start_s = clock_seconds(); !(reply = take_reply(rank));)
-        pause_since(start_s);
+    for (double start_s = clock_seconds(); !(reply = take_reply(rank)); pause_since(start_s))
+        if (transport->is_lost(rank->number))
+            return &BLANK;
     return reply;
 }
 
@@ -156,6 +163,8 @@ static bool reaches(const struct worker *worker, const struct worker *from)
 static void start_errand(struct worker *worker, struct errand *errand)
 {
     struct rank *rank = (struct rank *)worker;
+    if ((errand->failed = worker->lost))
+        return;
     if (rank->awaited)
         rank->preparing->readiness = await_reply(rank)->done ? READY : NEVER;
     const struct chore *end = errand->chores + errand->count;
@@ -183,6 +192,8 @@ static void start_errand(struct worker *worker, struct errand *errand)
 static bool finished_errand(struct worker *worker, struct errand *errand)
 {
     struct rank *rank = (struct rank *)worker;
+    if (errand->failed)
+        return true;
     const struct reply *reply = transport->all_copied() ? take_reply(rank) : NULL;
     if (!reply)
         return false;
@@ -230,8 +241,44 @@ struct worker *ranks_worker(int index)
     return &ranks[index].worker;
 }
 
+const struct yoke_transport *ranks_lend(void)
+{
+    if (!count || atomic_load(&runtime.detached) || !runtime_try_own())
+        return NULL;
+    bool lends = !yoke_resident && !atomic_exchange(&lent, true);
+    if (lends)
+        transport->tolerate(true);
+    for (struct rank *rank = ranks; lends && rank < ranks + count; rank++) {
+        if (rank->awaited && !rank->worker.lost)
+            rank->preparing->readiness = await_reply(rank)->done ? READY : NEVER;
+        ask(rank, (struct request){.kind = REQUEST_GUEST});
+        for (double start_s = clock_seconds(); !transport->sent(rank->number);)
+            pause_since(start_s);
+        rank->awaited = false;
+        rank->worker.lost = true;
+    }
+    runtime_disown();
+    return lends ? transport : NULL;
+}
+
+void ranks_take_back(void)
+{
+    transport->tolerate(false);
+    for (struct rank *rank = ranks; rank < ranks + count; rank++)
+        rank->worker.lost = transport->is_lost(rank->number);
+    atomic_store(&lent, false);
+}
+
+bool ranks_are_lent(void)
+{
+    return atomic_load(&lent);
+}
+
+/* All work is done by now, so a rank's loss costs only its record. */
 void ranks_stop(struct record *record)
 {
+    if (count)
+        transport->tolerate(true);
     for (int i = 0; i < count; i++) {
         if (ranks[i].awaited)
             await_reply(&ranks[i]);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/library.h"
+#include "runtime/guest.h"
 #include "runtime/pulls.h"
 #include "runtime/registry.h"
 #include "runtime/runtime.h"
@@ -101,9 +102,9 @@ static json_t *report_object(const struct record *record, double wall_s)
         if (totals.launches)
             json.json_array_append_new(loops, loop_object(record, entry, &totals));
     }
-    return json.json_pack("{si sf sf so so so}", "format", REPORT_FORMAT, "wall_s", wall_s,
+    return json.json_pack("{si sf sf so so so so*}", "format", REPORT_FORMAT, "wall_s", wall_s,
                           "outside_s", MAX(outside_s, 0), "devices", devices, "loops", loops,
-                          "pulls", pulls_array());
+                          "pulls", pulls_array(), "streams", guest.report ? guest.report() : NULL);
 }
 
 static bool write_report(const struct record *record, double wall_s, struct yoke_status *status)

@@ -6,6 +6,7 @@
 #include "runtime/check.h"
 #include "runtime/cluster.h"
 #include "runtime/drivers.h"
+#include "runtime/guest.h"
 #include "runtime/ranks.h"
 #include "runtime/report.h"
 #include "runtime/watch.h"
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 struct runtime runtime;
+struct guest guest;
 
 /* `yoke cc` defines it when it links. */
 extern const char yoke_plugin_folder[] __attribute__((weak, visibility("hidden")));
@@ -59,7 +61,7 @@ static void finish(int status, void *unused)
         return;
 
     /* A signal handler or another thread has called exit in the middle of a launch. */
-    if (!runtime_try_own()) {
+    if (ranks_are_lent() || !runtime_try_own()) {
         fflush(NULL);
         cluster_abort(status);
         return;
@@ -129,5 +131,6 @@ EXPORT void yoke_start_program(void)
     unsetenv("YOKE_REPORT");
     unsetenv("YOKE_SUMMARY");
     unsetenv("YOKE_REQUIRE");
+    unsetenv("YOKE_JOURNAL");
     runtime.start_s = clock_seconds();
 }

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "runtime/cluster.h"
 #include "runtime/gpus.h"
+#include "runtime/guest.h"
 #include "runtime/keeper.h"
 #include "runtime/protocol.h"
 #include "runtime/record.h"
@@ -139,6 +140,10 @@ _Noreturn void serve(const struct yoke_transport *transport)
     server.transport = transport;
     runtime.random += (uint64_t)runtime.rank;
     for (struct request *request; (request = await_request(&server))->kind != REQUEST_STOP;) {
+        if (request->kind == REQUEST_GUEST) {
+            guest.serve(transport);
+            continue;
+        }
         bool is_errand = request->kind == REQUEST_ERRAND;
         const struct yoke_loop *loop = is_errand ? NULL : registry_find(request->loop);
         size_t extra_bytes = 0;

@@ -50,7 +50,7 @@ bool share_prepare(const struct yoke_loop *loop)
         for (int i = 0; i < worker_count(); i++) {
             bool ready =
                 worker_at(i)->calls->prepare(worker_at(i), loop, &sharing->pairings[i], true);
-            waiting |= !ready && sharing->pairings[i].readiness != NEVER;
+            waiting |= !ready && sharing->pairings[i].readiness != NEVER && !worker_at(i)->lost;
             any |= ready;
         }
         if (waiting)

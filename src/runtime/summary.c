@@ -1,6 +1,7 @@
 /* One line on who did the work. A device's part of a loop is its part of the iterations, and
  * loops count by their time. */
 #include "base/common.h"
+#include "runtime/guest.h"
 #include "runtime/ranks.h"
 #include "runtime/registry.h"
 #include "runtime/report.h"
@@ -67,7 +68,9 @@ void print_summary(const struct record *record, double wall_s)
         credit_devices(record, entry->hash, totals.seconds, credits);
     }
     if (line) {
-        if (loops) {
+        if (guest.summarise && guest.summarise(line)) {
+            fprintf(line, "; the run took %.3f s", wall_s);
+        } else if (loops) {
             fprintf(line, "%d loop%s took %.3f s of %.3f s", loops, loops == 1 ? "" : "s", total_s,
                     wall_s);
             name_devices(line, record, credits, total_s);
