@@ -59,6 +59,16 @@ run_expecting() {
     [ "$status" = "$wanted" ] || fail "'$*' ended with $status, not $wanted: $(cat err)"
 }
 
+# eventually COMMAND...
+eventually() {
+    local tries
+    for ((tries = 0; tries < 1200; tries++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "gave up waiting for '$*'"
+}
+
 # expect_in FILE TEXT
 expect_in() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2'; it has: $(cat "$1")"; }
 

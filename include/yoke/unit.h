@@ -4,6 +4,7 @@
 #define YOKE_UNIT_H
 
 #include <yoke/kernel.h>
+#include <yoke/needs.h>
 
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
@@ -29,6 +30,7 @@ static const struct yoke_team team = {fork_team, omp_get_max_threads, omp_get_nu
     }                                                                                              \
     __attribute__((constructor(50))) static void register_loops(void)                              \
     {                                                                                              \
+        yoke_need_instructions(yoke_instructions_of_this_file());                                  \
         yoke_register(YOKE_LOOP_ABI, loops, sizeof(loops) / sizeof((loops)[0]));                   \
     }                                                                                              \
     __attribute__((destructor(50))) static void unregister_loops(void)                             \

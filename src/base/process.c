@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/common.h"
+#include "base/files.h"
 #include "base/status.h"
 
 #include <errno.h>
@@ -9,7 +10,10 @@
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +76,10 @@ pid_t command_start(const struct command *command)
     const int flags = O_WRONLY | O_CREAT | O_APPEND;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    for (int stream = STDIN_FILENO; command->channel && stream <= STDOUT_FILENO; stream++)
+        posix_spawn_file_actions_adddup2(&actions, command->channel, stream);
+    if (command->input)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, command->input, O_RDONLY, 0);
     if (command->output)
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command->output, flags, 0666);
     if (command->errors)
@@ -123,6 +131,39 @@ int command_replace_process(const struct command *command)
     execvp(command->words.items[0], argument_vector(command));
     say("cannot run '%s': %s", command->words.items[0], strerror(errno));
     return NOT_STARTED;
+}
+
+const char *absolute_path(struct arena *arena, const char *path)
+{
+    char here[PATH_MAX];
+    return *path == '/' || !getcwd(here, sizeof here) ? path
+                                                      : arena_format(arena, "%s/%s", here, path);
+}
+
+const char *program_path(struct arena *arena, const char *name)
+{
+    const char *path = strchr(name, '/') ? "" : getenv("PATH");
+    char *rest = arena_format(arena, "%s", path ? path : "/bin:/usr/bin");
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        const char *file = *folder ? arena_format(arena, "%s/%s", folder, name) : name;
+        struct stat about;
+        if (stat(file, &about) == 0 && S_ISREG(about.st_mode) && access(file, X_OK) == 0)
+            return absolute_path(arena, file);
+    }
+    return NULL;
+}
+
+const char *command_answer(struct command command)
+{
+    int file = memfd_create("answer", MFD_CLOEXEC);
+    command.output = command.errors = arena_format(command.arena, "/proc/self/fd/%d", file);
+    command_run(&command);
+    char *contents = file_read(command.output, NULL);
+    const char *answer = arena_format(command.arena, "%s", contents ? contents : "");
+    free(contents);
+    if (file >= 0)
+        close(file);
+    return answer;
 }
 
 const char *installation_root(struct arena *arena)

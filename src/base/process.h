@@ -9,8 +9,9 @@
 struct command {
     struct arena *arena;
     LIST(const char *) words;
-    const char *output, *errors; /* files for its standard output and error; null inherits ours */
-    int blocked_signal;          /* one that it will not see, or 0 */
+    const char *input, *output, *errors; /* files for its standard streams; null inherits ours */
+    int blocked_signal;                  /* one that it will not see, or 0 */
+    int channel;                         /* a socket for both its standard input and output, or 0 */
 };
 
 /* Takes a list of words that ends in null. */
@@ -31,6 +32,14 @@ int command_replace_process(const struct command *command);
  * start, so that the caller can tidy up before it ends. */
 void process_catch_interruptions(void);
 int process_interruption(void); /* the signal, or 0 */
+
+const char *absolute_path(struct arena *arena, const char *path);
+
+/* Where PATH finds a program, as an absolute path; null if it does not. */
+const char *program_path(struct arena *arena, const char *name);
+
+/* What it writes to standard output and error, as text. */
+const char *command_answer(struct command command);
 
 /* Set for all that yoke's compiler runs, so that a yokecc among them knows to stand aside. It
  * counts the compilers on PATH that have been tried in its place. */

@@ -122,6 +122,11 @@ static bool read_patience(struct settings *settings, char *value)
     return is_number && seconds;
 }
 
+static bool read_ship(struct settings *settings, char *value)
+{
+    return read_switch(&settings->ship, value);
+}
+
 static bool read_loops(struct settings *settings, char *value)
 {
     return selection_read(&settings->loops, value);
@@ -179,6 +184,8 @@ static const struct {
     {"YOKE_JOURNAL", read_journal, "a shorter path"},
     {"YOKE_PATIENCE", read_patience, "a whole number of seconds, from 1"},
     {"YOKE_PLUGINS", read_plugins, "a shorter path"},
+    {"YOKE_SHIP", read_ship, "0 or 1"},
+    {"YOKE_MPIRUN", NULL, NULL},
     {"YOKE_CC", NULL, NULL},
     {"YOKE_SERVER", NULL, NULL},
     {"YOKE_KEY", NULL, NULL},

@@ -32,7 +32,7 @@ struct settings {
     bool force_split;
     uint64_t split_seed;
     enum yoke_isa isa_cap; /* YOKE_ISA_COUNT for none */
-    bool cluster, summary, check, resident;
+    bool cluster, summary, check, resident, ship;
     double patience_s;
     struct selection loops;
     /* Each is empty if unset. */

@@ -11,7 +11,7 @@ static int launch_words(struct arena *arena, const char *word)
     if (same_text(word, "--check") || (starts_with(word, "-n") && strspn(word + 2, "0123456789")))
         return 1;
     size_t length = strcspn(word, "=");
-    if (!is_one_of(arena_copy(arena, word, length), "-n -np --hostfile --devices --report"))
+    if (!is_one_of(arena_copy(arena, word, length), LAUNCH_FLAGS))
         return 0;
     return word[length] ? 1 : 2;
 }

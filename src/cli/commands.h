@@ -19,6 +19,9 @@ int command_nbody(struct arena *arena, int count, char **words);
 int command_ecg(struct arena *arena, int count, char **words);
 int command_rank(struct arena *arena, int count, char **words);
 
+/* The flags of `yoke run` that take a value. */
+#define LAUNCH_FLAGS "-n -np --hostfile --mpirun --devices --report --journal"
+
 /* cc.c: the compiler's own program, asked for one of its jobs. */
 struct command compiler_command(struct arena *arena, const char *job);
 

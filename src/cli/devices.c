@@ -1,7 +1,9 @@
 /* `yoke devices` */
 #include "backends/cpu/cpu.h"
 #include "base/cores.h"
-#include "cli/commands.h"
+#include "cli/devices_of_hosts.h"
+#include "cli/flags.h"
+#include "cli/mpirun.h"
 #include "runtime/inventory.h"
 
 #include <jansson.h>
@@ -9,10 +11,13 @@
 #include <unistd.h>
 
 static const char HELP[] =
-    "usage: yoke devices [--json]\n"
+    "usage: yoke devices [--json] [--hostfile FILE] [--mpirun COMMAND]\n"
     "\n"
     "Lists this machine's devices by the names that YOKE_DEVICES takes, and tells why any of them\n"
-    "would not be used under the present settings.\n";
+    "would not be used under the present settings.\n"
+    "\n"
+    "  --hostfile FILE   do so for each host in FILE; fails if any could not take part in a run\n"
+    "  --mpirun COMMAND  the launcher of the MPI to look for (YOKE_MPIRUN)\n";
 
 struct row {
     const char *kind;
@@ -99,24 +104,25 @@ static void print_json(row_list rows, const struct yoke_transport *transport,
     json_decref(root);
 }
 
-int command_devices(struct arena *arena, int count, char **words)
+/* The plug-in for the launcher that `yoke run` would use. Returns the MPI's title, or null. */
+static const char *find_mpi(const struct job *job, const struct yoke_transport **transport,
+                            struct yoke_status *status)
 {
-    if (count && is_help(words[0]))
-        return print_help(HELP);
-    bool as_json = count && same_text(words[0], "--json");
-    if (count > as_json) {
-        say("devices does not take '%s'; see 'yoke devices --help'", words[as_json]);
-        return EXIT_MISUSE;
-    }
-    struct settings settings;
-    settings_warn_of_strangers(environ);
-    if (!read_settings(arena, &settings))
-        return EXIT_MISUSE;
+    struct mpirun mpirun;
+    struct yoke_status why_no_launcher;
+    bool found = mpirun_find(job->program.arena, &mpirun, &why_no_launcher);
+    *transport = transport_load(job->settings, found && mpirun.is_mpich, status);
+    return !*transport ? NULL : found ? mpirun.title : (*transport)->name;
+}
 
+static int list_here(const struct job *job, bool as_json)
+{
+    struct arena *arena = job->program.arena;
+    const struct settings *settings = job->settings;
     struct inventory *inventory = NEW(arena, struct inventory);
-    inventory_take(inventory, &settings, true);
+    inventory_take(inventory, settings, true);
     row_list rows = {0};
-    PUSH(arena, rows, cpu_row(arena, &settings));
+    PUSH(arena, rows, cpu_row(arena, settings));
     for (int i = 0; i < inventory->count; i++)
         PUSH(arena, rows, gpu_row(arena, &inventory->offers[i]));
     for (int kind = 0; kind < GPU_KIND_COUNT; kind++)
@@ -126,15 +132,46 @@ int command_devices(struct arena *arena, int count, char **words)
                   .index = -1,
                   .reason = inventory->why_none[kind].message});
     struct yoke_status status;
-    const struct yoke_transport *transport = transport_load(&settings, &status);
+    const struct yoke_transport *transport;
+    const char *mpi = find_mpi(job, &transport, &status);
     if (as_json)
         print_json(rows, transport, status.message);
     else
-        print_table(arena, rows,
-                    transport ? transport->name : arena_format(arena, "none: %s", status.message));
+        print_table(arena, rows, mpi ? mpi : arena_format(arena, "none: %s", status.message));
 
-    if (inventory_check(inventory, &settings, inventory_matches(inventory, &settings), &status))
+    if (inventory_check(inventory, settings, inventory_matches(inventory, settings), &status))
         return 0;
     say("%s", status.message);
     return EXIT_MISUSE;
+}
+
+int command_devices(struct arena *arena, int count, char **words)
+{
+    static const struct option FLAGS[] = {{"json", no_argument, NULL, 'j'},
+                                          {"hostfile", required_argument, NULL, 'f'},
+                                          {"mpirun", required_argument, NULL, 'm'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    struct settings settings;
+    struct job job = {.program.arena = arena, .settings = &settings};
+    struct yoke_status status;
+    bool as_json = false;
+    for (int flag; (flag = next_flag("devices", count, words, FLAGS)) != -1;) {
+        as_json |= flag == 'j';
+        if (flag == 'h')
+            return print_help(HELP);
+        if (flag == 'm')
+            setenv("YOKE_MPIRUN", optarg, 1);
+        if (flag == FLAG_OPERAND)
+            say("devices does not take '%s'; see 'yoke devices --help'", optarg);
+        else if (flag == 'f' && !(job.hosts = hostfile_read(arena, optarg, &status)))
+            say("%s", status.message);
+        else if (flag != FLAG_MISUSE)
+            continue;
+        return EXIT_MISUSE;
+    }
+    settings_warn_of_strangers(environ);
+    if (!read_settings(arena, &settings))
+        return EXIT_MISUSE;
+    return job.hosts ? list_hosts(&job, as_json) : list_here(&job, as_json);
 }

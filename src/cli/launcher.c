@@ -1,14 +1,13 @@
-/* mpirun answers Ctrl-C by killing the ranks and failing with status 1, and calls a rank that
- * leaves by _exit an error. So mpirun is kept from seeing SIGINT, and rank 0 runs under a small
- * parent, `yoke --as-rank`, which notes its process id and how it ended. */
+/* mpirun answers Ctrl-C by killing the ranks and failing with status 1. So it is kept from seeing
+ * SIGINT, which goes to rank 0 instead. */
 #include "cli/launcher.h"
 
-#include "base/files.h"
-#include "cli/input.h"
+#include "cli/loan.h"
+#include "cli/muster.h"
+#include "cli/rank.h"
 
-#include <errno.h>
+#include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,7 +28,7 @@ static void wake(int signal_number)
     (void)signal_number;
 }
 
-/* Blocks them, so that they arrive only inside sigsuspend. */
+/* Blocks them, so that they arrive only while this process waits. */
 static void catch_signals(void)
 {
     sigset_t blocked;
@@ -46,141 +45,128 @@ static void catch_signals(void)
     sigprocmask(SIG_BLOCK, &blocked, NULL);
 }
 
-static const char *note_path(struct arena *arena, const char *folder, const char *name)
+/* Null waits for as long as it takes. */
+static void await_signal(const struct timespec *patience)
 {
-    return arena_format(arena, "%s/%s", folder, name);
+    sigset_t none;
+    sigemptyset(&none);
+    caught = 0;
+    ppoll(NULL, 0, patience, &none);
 }
 
-static void write_note(struct arena *arena, const char *folder, const char *name, int number)
+static const struct ending FAILED = {EXIT_FAILURE, 0};
+
+static struct ending stopped_by(int signal_number)
 {
-    file_write(note_path(arena, folder, name), &number, sizeof number);
+    return (struct ending){SIGNALLED + signal_number, signal_number};
 }
 
-static bool read_note(struct arena *arena, const char *folder, const char *name, int *number)
+/* A terminal has already signalled the program, which is in our process group. */
+static struct ending run_alone(const struct job *job)
 {
-    size_t bytes = 0;
-    char *contents = file_read(note_path(arena, folder, name), &bytes);
-    if (bytes == sizeof *number)
-        memcpy(number, contents, bytes);
-    free(contents);
-    return bytes == sizeof *number;
-}
-
-static struct ending ending_of(int status)
-{
-    return WIFSIGNALED(status) ? (struct ending){128 + WTERMSIG(status), WTERMSIG(status)}
-                               : (struct ending){WEXITSTATUS(status), 0};
-}
-
-/* `yoke --as-rank FOLDER =PROGRAM [=ARGS]` */
-int command_rank(struct arena *arena, int count, char **words)
-{
-    if (count < 2)
-        return EXIT_MISUSE;
-    struct command program = {.arena = arena};
-    for (int i = 1; i < count; i++)
-        command_add(&program, words[i] + (words[i][0] == '='), NULL);
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
-    if (rank && !same_text(rank, "0"))
-        return command_replace_process(&program);
-    input_take(words[0]);
-    pid_t child = command_start(&program);
-    int status;
-    if (child < 0)
-        return EXIT_FAILURE;
-    write_note(arena, words[0], "process", child);
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return EXIT_FAILURE;
-    write_note(arena, words[0], "status", status);
-    return ending_of(status).exit_status;
-}
-
-static struct command mpirun_command(const struct job *job, bool forwards_input)
-{
-    struct arena *arena = job->program.arena;
-    struct command command = {.arena = arena, .blocked_signal = SIGINT};
-    command_add_split(
-        &command,
-        "mpirun --quiet --oversubscribe --bind-to none --mca odls_base_sigkill_timeout 0");
-    if (!forwards_input)
-        command_add(&command, "--stdin", "none", NULL);
-    if (geteuid() == 0)
-        command_add(&command, "--allow-run-as-root", NULL);
-    if (job->ranks)
-        command_add(&command, "-n", arena_format(arena, "%d", job->ranks), NULL);
-    if (job->hosts) {
-        command_add(&command, "--hostfile", note_path(arena, job->scratch, "hosts"), "--map-by",
-                    job->ranks ? "node" : "ppr:1:node", NULL);
-        for (char **variable = environ; *variable; variable++)
-            if (starts_with(*variable, "YOKE_") || starts_with(*variable, "OMP_"))
-                command_add(&command, "-x", arena_copy(arena, *variable, strcspn(*variable, "=")),
-                            NULL);
-    } else if (!getenv("OMPI_MCA_pml") && !getenv("OMPI_MCA_btl")) {
-        /* On one host, probing for networks would only lengthen the start. */
-        command_add_split(&command, "--mca pml ob1 --mca btl self,vader");
+    catch_signals();
+    pid_t child = command_start(&job->program);
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, WNOHANG) == 0) {
+        await_signal(NULL);
+        if (caught && !from_terminal)
+            kill(child, caught);
     }
-
-    /* mpirun would take an argument that is a lone colon for the start of another program. */
-    command_add(&command, arena_format(arena, "%s/bin/yoke", installation_root(arena)), "--as-rank",
-                job->scratch, NULL);
-    for (int i = 0; i < job->program.words.count; i++)
-        command_add(&command, arena_format(arena, "=%s", job->program.words.items[i]), NULL);
-    return command;
+    return child > 0 ? ending_of(status) : FAILED;
 }
 
-/* Returns whether the signal went to the program itself, which may handle it and go on. A
- * terminal has already signalled a program that runs alone, being in our process group. */
-static bool pass_on(const struct job *job, pid_t child, bool under_mpirun)
+struct watch {
+    const struct job *job;
+    const struct muster *muster;
+    pid_t mpirun;
+    bool outlives_ranks;
+    int naps;               /* since rank 0 ended */
+    struct ending override; /* of a job that was ended from here; all 0 until then */
+};
+
+static void end_job(struct watch *watch, struct ending ending)
 {
-    int rank_0 = 0;
-    if (!under_mpirun)
-        return from_terminal || kill(child, caught) == 0;
-    if (!job->hosts && read_note(job->program.arena, job->scratch, "process", &rank_0) &&
-        kill(rank_0, caught) == 0)
-        return true;
-    kill(child, SIGTERM);
-    return false;
+    watch->override = ending;
+    kill(watch->mpirun, SIGTERM);
+}
+
+/* The program may handle a signal and go on. Under ULFM, nothing else need end with rank 0. */
+static void keep_watch(struct watch *watch)
+{
+    enum { NAP_NS = 200000000, NAPS_OF_GRACE = 5 };
+    await_signal(watch->outlives_ranks ? &(struct timespec){0, NAP_NS} : NULL);
+    const char *scratch = watch->job->scratch;
+    const struct visit *lost = visits_find_lost(&watch->muster->visits);
+    int rank_0, status;
+    if (watch->override.exit_status)
+        return;
+    if (caught) {
+        if (!watch->muster->main_is_here || !rank_read_note(scratch, NOTE_PROCESS, &rank_0) ||
+            kill(rank_0, caught) != 0)
+            end_job(watch, stopped_by(caught));
+    } else if (lost) {
+        say("lost contact with %s, so the job ends", lost->host->name);
+        end_job(watch, FAILED);
+    } else if (rank_read_note(scratch, NOTE_WAIT_STATUS, &status) &&
+               ++watch->naps == NAPS_OF_GRACE) {
+        kill(watch->mpirun, SIGTERM);
+    }
+}
+
+static struct ending await_job(struct watch *watch)
+{
+    int status = 0;
+    while (waitpid(watch->mpirun, &status, WNOHANG) == 0)
+        keep_watch(watch);
+    if (watch->override.exit_status)
+        return watch->override;
+
+    /* When another rank dies, mpirun ends rank 0's parent too, and gives that rank's status. */
+    if (!rank_read_note(watch->job->scratch, NOTE_WAIT_STATUS, &status) && status)
+        say("the ranks did not start, or one of them failed: mpirun ended with status %d",
+            ending_of(status).exit_status);
+    return ending_of(status);
+}
+
+static struct ending run_ranks(const struct job *job, const struct mpirun *mpirun,
+                               const struct muster *muster)
+{
+    struct watch watch = {job, muster, .outlives_ranks = mpirun_outlives_ranks(mpirun, job)};
+    struct command command = {.arena = job->program.arena, .blocked_signal = SIGINT};
+
+    /* A rank is in a process group of its own, and so may not read the terminal. */
+    bool lends_input = !isatty(STDIN_FILENO);
+    pid_t giver = muster->main_is_here ? loan_offer(job->scratch, lends_input) : -1;
+    bool hushed = giver > 0 && mpirun->is_mpich && job->is_joined;
+    command.output = hushed ? "/dev/null" : NULL;
+    if (mpirun_begin(&command, mpirun, job, giver < 0 || !lends_input)) {
+        if (watch.outlives_ranks)
+            command_add(&command, "--with-ft", "ulfm", NULL);
+        muster_add_yoke(&command, muster);
+        rank_add_words(&command, job, hushed);
+        watch.mpirun = command_start(&command);
+    }
+    struct ending ending = watch.mpirun > 0 ? await_job(&watch) : FAILED;
+    if (giver > 0 && kill(giver, SIGKILL) == 0)
+        waitpid(giver, NULL, 0);
+    return ending;
 }
 
 struct ending launch_job(struct job *job)
 {
-    bool under_mpirun = job->ranks > 1 || job->hosts;
-    if (job->hosts && !file_write(note_path(job->program.arena, job->scratch, "hosts"), job->hosts,
-                                  strlen(job->hosts))) {
-        say("cannot write in '%s': %s", job->scratch, strerror(errno));
-        return (struct ending){EXIT_FAILURE, 0};
-    }
-    /* A rank is in a process group of its own, and so may not read the terminal. */
-    pid_t giver =
-        under_mpirun && !job->hosts && !isatty(STDIN_FILENO) ? input_offer(job->scratch) : -1;
-    struct command command = under_mpirun ? mpirun_command(job, giver < 0) : job->program;
+    if (job->ranks < 2 && !job->hosts)
+        return run_alone(job);
     catch_signals();
-    pid_t child = command_start(&command);
-    if (child < 0) {
-        if (under_mpirun)
-            say("more than one rank needs Open MPI; on Debian and Ubuntu, install openmpi-bin");
-        return (struct ending){EXIT_FAILURE, 0};
+    struct mpirun mpirun;
+    struct yoke_status status;
+    if (!mpirun_find(job->program.arena, &mpirun, &status)) {
+        say("%s", status.message);
+        return FAILED;
     }
-    int status = 0, stopped_by = 0;
-    sigset_t none;
-    sigemptyset(&none);
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        sigsuspend(&none);
-        if (caught && !stopped_by && !pass_on(job, child, under_mpirun))
-            stopped_by = caught;
-        caught = 0;
-    }
-    if (giver > 0 && kill(giver, SIGKILL) == 0)
-        waitpid(giver, NULL, 0);
-    if (stopped_by)
-        return (struct ending){128 + stopped_by, stopped_by};
-    if (!under_mpirun)
-        return ending_of(status);
-
-    /* When another rank dies, mpirun ends rank 0's parent too, and gives that rank's status. */
-    if (!read_note(job->program.arena, job->scratch, "status", &status) && status)
-        say("the ranks did not start, or one of them failed: mpirun ended with status %d",
-            ending_of(status).exit_status);
-    return ending_of(status);
+    struct muster muster;
+    struct ending ending = muster_hosts(&muster, job, &mpirun) ? run_ranks(job, &mpirun, &muster)
+                           : caught                            ? stopped_by(caught)
+                                                               : FAILED;
+    visits_end(&muster.visits);
+    return ending;
 }

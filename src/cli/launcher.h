@@ -3,12 +3,16 @@
 #define YOKE_CLI_LAUNCHER_H
 
 #include "cli/commands.h"
+#include "cli/hostfile.h"
 
 struct job {
     struct command program;
+    const struct settings *settings;
     int ranks;           /* 0 for the default */
-    const char *hosts;   /* the text of a hostfile, or null */
-    const char *scratch; /* an empty folder */
+    struct hosts *hosts; /* or null */
+    const char *scratch; /* a private folder */
+    bool has_own_mpi;
+    bool is_joined; /* rank 0 alone runs `main`; of a script, that is not known */
 };
 
 /* How a program ended: by `exit_status`, or by `signal` if that is not 0. */

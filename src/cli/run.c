@@ -21,10 +21,20 @@ static const char HELP[] =
     "who did the work, and ends with the program's status.\n"
     "\n"
     "  -n RANKS         start this many MPI ranks; the default is one, with no MPI\n"
-    "  --hostfile FILE  start one rank on each host in an Open MPI hostfile\n"
+    "  --hostfile FILE  start one rank on each host in FILE, shipping what those lack\n"
+    "  --mpirun COMMAND the launcher of the MPI to use, such as mpirun.mpich (YOKE_MPIRUN)\n"
     "  --devices LIST   use only these, such as cpu,cuda or opencl:1 (YOKE_DEVICES)\n"
     "  --report FILE    write each loop's time, shares and traffic as JSON (YOKE_REPORT)\n"
+    "  --journal FILE   let a stream that was stopped go on where it was (YOKE_JOURNAL)\n"
     "  --check          also run each launch as written, and compare the results (YOKE_CHECK)\n";
+
+/* The flags that only set a variable. */
+static const struct {
+    const char *flag, *variable;
+} SETTERS[] = {{"--devices", "YOKE_DEVICES"},
+               {"--report", "YOKE_REPORT"},
+               {"--journal", "YOKE_JOURNAL"},
+               {"--mpirun", "YOKE_MPIRUN"}};
 
 struct request {
     struct job job;
@@ -40,8 +50,9 @@ static bool apply_option(struct request *request, const char *name, const char *
         return status_fail(status, "%s needs a value", name);
     if (same_text(name, "--hostfile"))
         return (request->job.hosts = hostfile_read(request->job.program.arena, value, status));
-    if (starts_with(name, "--"))
-        return setenv(same_text(name, "--devices") ? "YOKE_DEVICES" : "YOKE_REPORT", value, 1) == 0;
+    for (int i = 0; i < COUNT(SETTERS); i++)
+        if (same_text(name, SETTERS[i].flag))
+            return setenv(SETTERS[i].variable, value, 1) == 0;
     char *end;
     long ranks = strtol(value, &end, 10);
     request->job.ranks = (int)ranks;
@@ -59,7 +70,7 @@ static bool parse(struct request *request, struct arena *arena, int count, char 
         size_t length =
             starts_with(word, "-n") && strspn(word + 2, "0123456789") ? 2 : strcspn(word, "=");
         const char *name = arena_copy(arena, word, length);
-        if (is_one_of(name, "-n -np --hostfile --devices --report")) {
+        if (is_one_of(name, LAUNCH_FLAGS)) {
             const char *value = word[length]    ? word + length + (word[length] == '=')
                                 : i + 1 < count ? words[++i]
                                                 : NULL;
@@ -102,19 +113,32 @@ static const char *build_program(struct arena *arena, const struct request *requ
     return folder_make(folder) && command_run(&command) == 0 ? path : NULL;
 }
 
-/* Every rank would run the whole of a program that has no yoke in it. A script may start one that
- * has, and a program with MPI of its own means to run on every rank. */
-static bool suits_ranks(const char *path)
+static bool mentions(const char *contents, size_t bytes, const char *word)
 {
+    return memmem(contents, bytes, word, strlen(word));
+}
+
+/* Every rank would run the whole of a program that has no yoke in it. A script may start one that
+ * has, and a program with MPI of its own, or in a library, means to run on every rank. */
+static bool suits_ranks(struct job *job, const char *name)
+{
+    struct command ldd = {.arena = job->program.arena};
+    const char *path = program_path(ldd.arena, name);
     size_t bytes = 0;
-    char *contents = file_read(path, &bytes);
-    bool suits = !contents || !starts_with(contents, "\177ELF") ||
-                 memmem(contents, bytes, "YOKE_CLUSTER", strlen("YOKE_CLUSTER")) ||
-                 memmem(contents, bytes, "libmpi", strlen("libmpi"));
+    char *contents = path ? file_read(path, &bytes) : NULL;
+    bool is_binary = contents && starts_with(contents, "\177ELF");
+    command_add(&ldd, "ldd", path, NULL);
+    job->has_own_mpi = is_binary && (mentions(contents, bytes, "MPI_Comm_rank") ||
+                                     strstr(command_answer(ldd), "\tlibmpi"));
+    bool has_yoke = is_binary && mentions(contents, bytes, "YOKE_CLUSTER");
+    job->is_joined = has_yoke && !job->has_own_mpi && job->settings->cluster;
+
+    /* One found on PATH, such as env or perf, may stand before the program as a script does. */
+    bool suits = !is_binary || has_yoke || job->has_own_mpi || !strchr(name, '/');
     free(contents);
     if (!suits)
         say("'%s' was not built by yoke, so each rank would run all of it; build it with 'yoke cc'",
-            path);
+            name);
     return suits;
 }
 
@@ -129,11 +153,11 @@ static struct ending run_request(struct arena *arena, struct request *request)
         say("cannot run '%s': %s", program, strerror(errno));
         program = NULL;
     }
-    if (!program || ((request->job.ranks > 1 || request->job.hosts) && !suits_ranks(program)))
+    if (!program ||
+        ((request->job.ranks > 1 || request->job.hosts) && !suits_ranks(&request->job, program)))
         return (struct ending){EXIT_FAILURE, 0};
     command_add(&request->job.program, program, NULL);
     command_add_all(&request->job.program, request->arguments.items, request->arguments.count);
-    setenv("YOKE_SUMMARY", "1", 0);
     return launch_job(&request->job);
 }
 
@@ -159,8 +183,13 @@ int command_run_program(struct arena *arena, int count, char **words)
         say("%s", status.message);
         return EXIT_MISUSE;
     }
-    if (!read_settings(arena, &(struct settings){0}))
+    struct settings settings;
+    setenv("YOKE_SUMMARY", "1", 0);
+    if (!read_settings(arena, &settings))
         return EXIT_MISUSE;
+    request.job.settings = &settings;
+    if (*settings.journal)
+        setenv("YOKE_JOURNAL", settings.journal, 1);
 
     /* Other hosts may share a home folder, but never /tmp. */
     char *cache = request.job.hosts ? cache_folder() : NULL;

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/cores.h"
+#include "runtime/admission.h"
 #include "runtime/gpus.h"
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
@@ -18,7 +19,7 @@
 /* What each rank tells the others as it joins. */
 struct greeting {
     struct seat seat;
-    uint64_t program, visible_gpus;
+    uint64_t visible_gpus;
     uint32_t named_devices; /* see inventory_matches */
 };
 
@@ -71,6 +72,13 @@ static uint32_t find_named_devices(void)
                                         : 0;
 }
 
+/* Only rank 0 fails, or the launcher might end it before it had said why. */
+static _Noreturn void give_up(int exit_status)
+{
+    cluster_leave();
+    _exit(runtime.rank == 0 ? exit_status : 0);
+}
+
 static void check_named_devices(uint32_t matches)
 {
     struct yoke_status status;
@@ -79,8 +87,7 @@ static void check_named_devices(uint32_t matches)
         return;
     if (runtime.rank == 0)
         say("%s", status.message);
-    cluster_leave();
-    _exit(runtime.rank == 0 ? EXIT_MISUSE : 0);
+    give_up(EXIT_MISUSE);
 }
 
 static struct greeting own_greeting(void)
@@ -92,11 +99,9 @@ static struct greeting own_greeting(void)
                                 .named_devices = find_named_devices()};
     cores_allowed(&greeting.seat.cores);
     const struct entry *entry;
-    for (int number = 1; (entry = registry_entry(number)); number++) {
-        greeting.program += entry->hash;
+    for (int number = 1; (entry = registry_entry(number)); number++)
         greeting.seat.threads =
             entry->loop ? entry->loop->team->default_threads() : greeting.seat.threads;
-    }
     return greeting;
 }
 
@@ -111,7 +116,8 @@ static bool start_transport(int expected_size, struct yoke_status *status)
     signals_save(&signals);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int size = 0;
-    const struct yoke_transport *loaded = transport_load(&runtime.settings, status);
+    const struct yoke_transport *loaded =
+        transport_load(&runtime.settings, getenv("PMI_SIZE") && !getenv("PMIX_RANK"), status);
     transport = loaded && loaded->start(&runtime.rank, &size, status) ? loaded : NULL;
     signals_restore(&signals);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -166,8 +172,6 @@ static void seat_ranks(const struct greeting *all, int size)
         seats[rank] = all[rank].seat;
     divide_cores(seats, size, threads);
     for (int rank = 1; rank < size; rank++) {
-        if (all[rank].program != all[0].program)
-            say("warning: rank %d runs another build of the program, so it may get no work", rank);
         int own = runtime.settings.force_split ? MAX(threads[rank], 1) : threads[rank];
         ranks_add(transport, runtime.settings.use_cpu ? own : 0, seats[rank].host == seats[0].host);
     }
@@ -210,6 +214,18 @@ static void stay_apart(void)
     check_named_devices(find_named_devices());
 }
 
+/* On one host rank 0 fails alike, says so, and runs alone. On several it may be waiting. */
+static _Noreturn void stand_down(const struct yoke_status *status)
+{
+    struct job job;
+    char host[HOST_NAME_MAX + 1] = "";
+    if (!job_read(&job) || job.local_size == job.size || job.local_rank != 0)
+        _exit(0);
+    gethostname(host, sizeof host - 1);
+    say("%s (rank %d) cannot join: %s", host, job.rank, status->message);
+    _exit(EXIT_FAILURE);
+}
+
 void cluster_join(void)
 {
     const struct launcher *launcher = find_launcher();
@@ -220,11 +236,13 @@ void cluster_join(void)
     }
     struct yoke_status status;
     if (start_transport(size, &status)) {
+        if (!admit_ranks(transport, size))
+            give_up(EXIT_FAILURE);
         meet(size);
         if (runtime.rank != 0)
             serve(transport);
     } else if (launcher_rank() != 0) {
-        _exit(0);
+        stand_down(&status);
     } else {
         say("warning: rank 0 runs alone: %s", status.message);
         check_named_devices(find_named_devices());

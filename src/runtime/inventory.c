@@ -4,6 +4,7 @@
 #include "base/library.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A table starts with its ABI's number. */
@@ -22,11 +23,25 @@ static const void *load_table(const struct settings *settings, const char *name,
     return found && *found == abi ? found : NULL;
 }
 
-/* Open MPI's own components look for libmpi among the global symbols. */
-const struct yoke_transport *transport_load(const struct settings *settings,
+/* The plug-in `mpi` is for the MPI that the build found first, which may be MPICH too. */
+const char *transport_plugin(const struct settings *settings, bool for_mpich)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/libyoke-mpich.so", settings->plugin_folder);
+    return for_mpich && access(path, F_OK) == 0 ? "mpich" : "mpi";
+}
+
+/* Open MPI 3 to 5 share an ABI, and 5's mpirun tells where its own library is; once that is
+ * loaded, it is the one that the plug-in gets. Its components look for it among the globals. */
+const struct yoke_transport *transport_load(const struct settings *settings, bool for_mpich,
                                             struct yoke_status *status)
 {
-    return load_table(settings, "mpi", "yoke_transport", YOKE_TRANSPORT_ABI, true, status);
+    const char *folder = getenv("OMPI_LIBDIR_LOC");
+    char path[PATH_MAX];
+    if (folder && snprintf(path, sizeof path, "%s/libmpi.so.40", folder) < PATH_MAX)
+        library_load((const char *[]){path, NULL}, true, NULL, 0, status);
+    return load_table(settings, transport_plugin(settings, for_mpich), "yoke_transport",
+                      YOKE_TRANSPORT_ABI, true, status);
 }
 
 /* EVERY_DEVICE asks whether any of that kind is named. */

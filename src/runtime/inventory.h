@@ -33,7 +33,9 @@ uint32_t inventory_matches(const struct inventory *inventory, const struct setti
 bool inventory_check(const struct inventory *inventory, const struct settings *settings,
                      uint32_t matches, struct yoke_status *status);
 
-const struct yoke_transport *transport_load(const struct settings *settings,
+/* `for_mpich`: the launcher is that of MPICH or its kin, whose handles are not Open MPI's. */
+const char *transport_plugin(const struct settings *settings, bool for_mpich);
+const struct yoke_transport *transport_load(const struct settings *settings, bool for_mpich,
                                             struct yoke_status *status);
 
 #endif

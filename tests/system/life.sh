@@ -13,16 +13,6 @@ yoke_cc -O2 -fyoke-isa=scalar "$TESTS/system/life.c" -o "$LIFE"
 
 run() { yoke run -n "$RANKS" "$LIFE" -- "$@"; }
 
-# wait_until COMMAND...
-wait_until() {
-    local tries
-    for ((tries = 0; tries < 600; tries++)); do
-        "$@" && return
-        sleep 0.05
-    done
-    fail "gave up waiting for '$*'"
-}
-
 no_rank_is_left() { ! pgrep -f "$LIFE" >/dev/null; }
 
 # interrupt WAY WORD STATUS: once the program has printed WORD, does what a terminal does on
@@ -32,11 +22,11 @@ interrupt() {
     set -m
     run "$1" >out 2>err </dev/null &
     set +m
-    wait_until grep -qs "$2" out
+    eventually grep -qs "$2" out
     kill -INT -- -$!
     wait $! || status=$?
     [ "$status" = "$3" ] || fail "it ended with $status: $(cat err)"
-    wait_until no_rank_is_left
+    eventually no_rank_is_left
 }
 
 test_constructors_and_main_run_once() {
@@ -54,7 +44,7 @@ test_exit_from_deep_inside_ends_every_rank() {
 
 test_exit_without_handlers_keeps_its_status() {
     run_expecting 4 run _exit
-    wait_until no_rank_is_left
+    eventually no_rank_is_left
 }
 
 # The software GPU fails a run that calls it after its own exit handler.
@@ -63,14 +53,14 @@ test_exit_from_another_thread_in_the_middle_of_a_launch() {
     [[ $HOST_CC != *clang* ]] || return 0
     run_expecting 5 run thread-exit
     expect_text out "$START"
-    wait_until no_rank_is_left
+    eventually no_rank_is_left
 }
 
 test_crash_ends_every_rank() {
     run_expecting 139 run crash
     expect_text out "$START"
     expect_text err "yoke: the program was ended by signal 11 (Segmentation fault)"
-    wait_until no_rank_is_left
+    eventually no_rank_is_left
 }
 
 test_ctrl_c_ends_every_rank() {

@@ -1,9 +1,8 @@
-#include "cli/input.h"
+#include "cli/loan.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdalign.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -11,7 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* One byte, with a descriptor attached. */
+/* A descriptor, and one byte that tells which stream it is. */
 struct parcel {
     struct msghdr message;
     struct iovec data;
@@ -34,7 +33,7 @@ static int open_socket(const char *folder, bool listens)
     int place = open(folder, O_PATH | O_CLOEXEC),
         end = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/input", place);
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/streams", place);
     bool ready =
         end >= 0 && (listens ? bind(end, (struct sockaddr *)&address, sizeof address) == 0 &&
                                    listen(end, 1) == 0
@@ -46,44 +45,63 @@ static int open_socket(const char *folder, bool listens)
     return ready ? end : -1;
 }
 
-static _Noreturn void hand_over(int listener)
+static bool send_stream(int taker, int stream)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct parcel parcel;
     prepare(&parcel);
+    parcel.byte = (char)stream;
     struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
     *header = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(header), &(int){STDIN_FILENO}, sizeof(int));
-    int taker = accept(listener, NULL, NULL);
-    _exit(taker < 0 || sendmsg(taker, &parcel.message, 0) != 1);
+    memcpy(CMSG_DATA(header), &stream, sizeof stream);
+    return sendmsg(taker, &parcel.message, 0) == 1;
 }
 
-pid_t input_offer(const char *folder)
+static _Noreturn void hand_over(int listener, bool with_input)
 {
-    int listener = fcntl(STDIN_FILENO, F_GETFD) < 0 ? -1 : open_socket(folder, true);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int taker = accept(listener, NULL, NULL), stream = with_input ? STDIN_FILENO : STDOUT_FILENO;
+    while (taker >= 0 && stream <= STDERR_FILENO && send_stream(taker, stream))
+        stream++;
+    _exit(0);
+}
+
+pid_t loan_offer(const char *folder, bool with_input)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            return -1;
+    int listener = open_socket(folder, true);
     if (listener < 0)
         return -1;
     pid_t giver = fork();
     if (giver == 0)
-        hand_over(listener);
+        hand_over(listener, with_input);
     close(listener);
     return giver;
 }
 
-void input_take(const char *folder)
+static bool take_stream(int giver)
 {
-    int giver = open_socket(folder, false), input;
-    if (giver < 0)
-        return;
     struct parcel parcel;
     prepare(&parcel);
     const struct cmsghdr *header =
         recvmsg(giver, &parcel.message, 0) == 1 ? CMSG_FIRSTHDR(&parcel.message) : NULL;
-    if (header) {
-        memcpy(&input, CMSG_DATA(header), sizeof input);
-        dup2(input, STDIN_FILENO);
-        close(input);
-    }
+    if (!header)
+        return false;
+    int lent;
+    memcpy(&lent, CMSG_DATA(header), sizeof lent);
+    dup2(lent, parcel.byte);
+    close(lent);
+    return true;
+}
+
+void loan_take(const char *folder)
+{
+    int giver = open_socket(folder, false);
+    if (giver < 0)
+        return;
+    while (take_stream(giver))
+        ;
     close(giver);
 }
