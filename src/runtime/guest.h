@@ -3,6 +3,7 @@
 #ifndef YOKE_RUNTIME_GUEST_H
 #define YOKE_RUNTIME_GUEST_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <yoke/transport.h>
 
@@ -15,5 +16,15 @@ struct guest {
 };
 
 extern struct guest guest;
+
+int guest_rank_count(void); /* rank 0 included */
+int guest_gpu_count(void);  /* this rank's; it waits for the search */
+
+/* ranks.c: hands every rank that is not lost to the guest's `serve`, and returns the table by which
+ * to reach them, with losses tolerated. Null if there are none, or they are in use. Until they are
+ * taken back, which is once `serve` has returned on each, launches do without them. */
+const struct yoke_transport *ranks_lend(void);
+void ranks_take_back(void);
+bool ranks_are_lent(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "runtime/cluster.h"
+#include "runtime/guest.h"
 #include "runtime/protocol.h"
 #include "runtime/runtime.h"
 

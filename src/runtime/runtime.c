@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 struct runtime runtime;
-struct guest guest;
 
 /* `yoke cc` defines it when it links. */
 extern const char yoke_plugin_folder[] __attribute__((weak, visibility("hidden")));

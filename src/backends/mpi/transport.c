@@ -225,6 +225,8 @@ EXPORT const struct yoke_transport yoke_transport = {
     .abi = YOKE_TRANSPORT_ABI,
 #ifdef OPEN_MPI
     .name = "Open MPI",
+#elif defined(MPICH)
+    .name = "MPICH",
 #else
     .name = "MPI",
 #endif

@@ -15,6 +15,16 @@ static int do_job(struct build *build, const char *job)
     return build->options.show ? show(build) : drive(build);
 }
 
+/* Lets programs include <yoke/stream.h>. Unlike a flag, this suits every step that cc takes. */
+static void offer_headers(struct build *build)
+{
+    const char *others = getenv("C_INCLUDE_PATH");
+    setenv("C_INCLUDE_PATH",
+           arena_format(build->arena, "%s%s%s/include", others ? others : "",
+                        others && *others ? ":" : "", build->root),
+           true);
+}
+
 static int run(struct build *build, const char *job)
 {
     char *scratch = folder_make_temporary(NULL);
@@ -24,6 +34,7 @@ static int run(struct build *build, const char *job)
     }
     process_catch_interruptions();
     setenv(NESTING_VARIABLE, "0", true);
+    offer_headers(build);
     build->scratch = scratch;
     int status = do_job(build, job);
     folder_remove(scratch);

@@ -1,0 +1,10 @@
+/* Finds out what this rank offers to a stream. */
+#ifndef YOKE_STREAM_MEANS_H
+#define YOKE_STREAM_MEANS_H
+
+#include "stream/mapping.h"
+
+/* Looking for GPUs is slow, so it does that only if a stage needs one. */
+struct means own_means(const struct graph *graph);
+
+#endif
