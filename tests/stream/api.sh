@@ -42,13 +42,13 @@ threads_return_failures_to_the_caller() {
 
 ranks_share_what_is_yielded() {
     seq 0 299 | count_up | count_up | squares >expected
-    gives expected "${FORCED[@]}" yoke run -n 3 --report report.json "$API" -- yields 300
+    gives expected forced yoke run -n 3 --report report.json "$API" -- yields 300
     expect_json report.json '[.streams[0].stages[] | select(.kind == "replicated") | .shares | length] == [3, 3]'
 }
 
 losses_let_the_program_stand_in_for_a_fatal_item() {
     seq 0 7 | squares | sed 's/^7 .*/7 -1/' >expected
-    gives expected "${FORCED[@]}" yoke run -n 4 "$API" -- fatal 8
+    gives expected forced yoke run -n 4 "$API" -- fatal 8
     expect_in err "item 7 has killed two ranks in stage 'crash'"
 }
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash source=tests/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 export YOKE_SUMMARY=0
-FORCED=(env YOKE_SPLIT=force)
+forced() { YOKE_SPLIT=force "$@"; }
 
 # Only Open MPI 5 outlives a rank. OPEN_MPI_5 names its mpirun.
 needs_open_mpi_5() {
