@@ -90,7 +90,8 @@ static void end_job(struct watch *watch, struct ending ending)
     kill(watch->mpirun, SIGTERM);
 }
 
-/* The program may handle a signal and go on. Under ULFM, nothing else need end with rank 0. */
+/* The program may handle a signal and go on. Under ULFM, nothing else need end with rank 0, and
+ * mpirun would wait for ever for a rank that has stalled. */
 static void keep_watch(struct watch *watch)
 {
     enum { NAP_NS = 200000000, NAPS_OF_GRACE = 5 };
@@ -108,8 +109,8 @@ static void keep_watch(struct watch *watch)
         say("lost contact with %s, so the job ends", lost->host->name);
         end_job(watch, FAILED);
     } else if (rank_read_note(scratch, NOTE_WAIT_STATUS, &status) &&
-               ++watch->naps == NAPS_OF_GRACE) {
-        kill(watch->mpirun, SIGTERM);
+               ++watch->naps % NAPS_OF_GRACE == 0) {
+        kill(watch->mpirun, watch->naps < 4 * NAPS_OF_GRACE ? SIGTERM : SIGKILL);
     }
 }
 
@@ -131,7 +132,9 @@ static struct ending await_job(struct watch *watch)
 static struct ending run_ranks(const struct job *job, const struct mpirun *mpirun,
                                const struct muster *muster)
 {
-    struct watch watch = {job, muster, .outlives_ranks = mpirun_outlives_ranks(mpirun, job)};
+    /* Under ULFM mpirun succeeds whatever has died, so only rank 0's note can tell. */
+    struct watch watch = {
+        job, muster, .outlives_ranks = muster->main_is_here && mpirun_outlives_ranks(mpirun, job)};
     struct command command = {.arena = job->program.arena, .blocked_signal = SIGINT};
 
     /* A rank is in a process group of its own, and so may not read the terminal. */

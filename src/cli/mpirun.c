@@ -35,13 +35,17 @@ bool mpirun_find(struct arena *arena, struct mpirun *mpirun, struct yoke_status 
     return true;
 }
 
+static bool is_before_5(const struct mpirun *mpirun)
+{
+    return strtol(mpirun->version, NULL, 10) < 5;
+}
+
 /* mpirun takes the flag even from a build without ULFM, whose ranks would wait for the dead. */
 bool mpirun_outlives_ranks(const struct mpirun *mpirun, const struct job *job)
 {
     struct command ask = {.arena = job->program.arena};
     char real[PATH_MAX];
-    if (mpirun->is_mpich || strtol(mpirun->version, NULL, 10) < 5 || !job->is_joined ||
-        !realpath(mpirun->path, real))
+    if (mpirun->is_mpich || is_before_5(mpirun) || !job->is_joined || !realpath(mpirun->path, real))
         return false;
     command_add(&ask, arena_format(ask.arena, "%s/ompi_info", dirname(real)), "--config",
                 "--parsable", NULL);
@@ -126,10 +130,14 @@ static void forward_variables(struct command *command)
         setenv(OWN_LIST, list, 1);
 }
 
-static void add_open_mpi_flags(struct command *command, const struct job *job, bool forwards_input)
+static void add_open_mpi_flags(struct command *command, const struct mpirun *mpirun,
+                               const struct job *job, bool forwards_input)
 {
-    command_add_split(command,
-                      "--quiet --oversubscribe --bind-to none --mca odls_base_sigkill_timeout 0");
+    command_add_split(command, "--oversubscribe --bind-to none --mca odls_base_sigkill_timeout 0");
+    if (is_before_5(mpirun))
+        command_add(command, "--quiet", NULL);
+    else
+        command_add_split(command, "--prtemca prte_execute_quiet 1");
     if (!forwards_input)
         command_add(command, "--stdin", "none", NULL);
     if (geteuid() == 0)
@@ -151,7 +159,7 @@ bool mpirun_begin(struct command *command, const struct mpirun *mpirun, const st
     command->input = forwards_input ? NULL : "/dev/null";
     command_add(command, mpirun->name, NULL);
     if (!mpirun->is_mpich)
-        add_open_mpi_flags(command, job, forwards_input);
+        add_open_mpi_flags(command, mpirun, job, forwards_input);
     if (job->hosts && !add_hosts(command, mpirun, job))
         return false;
     command_add(command, "-n", arena_format(command->arena, "%d", job->ranks), NULL);

@@ -109,5 +109,9 @@ int command_rank(struct arena *arena, int count, char **words)
     if (ending.signal && (rank || access(scratch, F_OK) != 0))
         say("rank %d on %s was ended by signal %d (%s)", rank, own_host_name(arena), ending.signal,
             strsignal(ending.signal));
+
+    /* Under ULFM, mpirun tells the others only of a process that a signal has ended. */
+    if (rank && ending.exit_status && getenv("OMPI_MCA_mpi_ft_enable"))
+        raise(SIGKILL);
     return ending.exit_status;
 }

@@ -1,8 +1,10 @@
 #include "runtime/cluster.h"
 
+#include "base/clock.h"
 #include "base/common.h"
 #include "base/cores.h"
 #include "runtime/admission.h"
+#include "runtime/gauge.h"
 #include "runtime/gpus.h"
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
@@ -178,6 +180,36 @@ static void seat_ranks(const struct greeting *all, int size)
     free(memory.bytes);
 }
 
+static int first_on_host(const struct greeting *all, int rank)
+{
+    int first = 0;
+    while (all[first].seat.host != all[rank].seat.host)
+        first++;
+    return first;
+}
+
+/* A link is taken to be no faster than its first guess. Hosts for which there is no time left
+ * count as the last that was gauged. */
+static void gauge_hosts(const struct greeting *all, int size)
+{
+    static const double ALLOWED_S = 1;
+    double start_s = clock_seconds();
+    struct link_cost cost = {0};
+    for (int rank = 1; rank < size; rank++) {
+        struct worker *worker = ranks_worker(rank - 1);
+        int first = first_on_host(all, rank);
+        if (first == rank) {
+            cost = clock_seconds() - start_s < ALLOWED_S ? gauge_link(transport, rank) : cost;
+            gauge_release(transport, rank);
+            worker->chunk_s = MAX(worker->chunk_s, cost.round_trip_s);
+            worker->byte_s = MAX(worker->byte_s, cost.byte_s);
+        } else if (first) {
+            worker->chunk_s = ranks_worker(first - 1)->chunk_s;
+            worker->byte_s = ranks_worker(first - 1)->byte_s;
+        }
+    }
+}
+
 static void meet(int size)
 {
     struct scratch memory = {0};
@@ -197,6 +229,9 @@ static void meet(int size)
     if (runtime.rank == 0) {
         warn_if_bound(all, size);
         seat_ranks(all, size);
+        gauge_hosts(all, size);
+    } else if (first_on_host(all, runtime.rank) == runtime.rank) {
+        gauge_echo(transport);
     }
     free(memory.bytes);
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# life.sh RANKS DEVICES [TEST]: a program starts, reads and ends as it does without yoke.
+# life.sh RANKS DEVICES [TEST]: a program starts, reads and ends as it does without yoke. MPIRUN
+# picks the MPI.
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
 RANKS=$1
@@ -11,7 +12,7 @@ SUM=8995500500
 START=$'constructor\nmain '$SUM
 yoke_cc -O2 -fyoke-isa=scalar "$TESTS/system/life.c" -o "$LIFE"
 
-run() { yoke run -n "$RANKS" "$LIFE" -- "$@"; }
+run() { yoke run --mpirun "${MPIRUN:-mpirun}" -n "$RANKS" "$LIFE" -- "$@"; }
 
 no_rank_is_left() { ! pgrep -f "$LIFE" >/dev/null; }
 

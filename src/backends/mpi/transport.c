@@ -1,6 +1,7 @@
 /* The transport table on MPI. Errors return, so that a job can outlive a rank where MPI allows it.
  * Such an MPI also lets the ranks outlive MPI_Abort and the launcher, so each looks after itself.
  */
+#include "backends/mpi/farewell.h"
 #include "base/common.h"
 #include "base/status.h"
 
@@ -65,6 +66,7 @@ static bool succeeds(int error, int rank)
 static bool start(int *rank, int *size, struct yoke_status *status)
 {
     int threading;
+    farewell_prepare();
     launcher = getppid();
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading) != MPI_SUCCESS)
         return status_fail(status, "MPI did not start");
@@ -90,6 +92,7 @@ static bool start(int *rank, int *size, struct yoke_status *status)
 static void *finalize(void *unused)
 {
     MPI_Type_free(&unit);
+    farewell();
     MPI_Finalize();
     return unused;
 }
