@@ -62,6 +62,30 @@ static void gather(const float *from, const long *order, const unsigned *again, 
         to[i] = order[i] < 0 ? 0 : from[again[order[i]]] + 1;
 }
 
+/* Only its `simd` directive lets the inner loop fill lanes. */
+static void listed_sums(const int *listed, const double *weights, double *sums)
+{
+    enum { LANES = 16 };
+#pragma omp parallel for /* anywhere */
+    for (int pack = 0; pack < N / LANES; pack++) {
+#pragma omp simd /* anywhere, inner */
+        for (int lane = 0; lane < LANES; lane++) {
+            double sum = 0;
+            for (int k = 0; k < pack; k++)
+                sum += weights[listed[k]] / (1 + lane + sum * sum);
+            sums[pack * LANES + lane] = sum;
+        }
+    }
+}
+
+static void lists(const int *bins)
+{
+    static double weights[BINS], sums[N];
+    FILL(double, weights, BINS);
+    listed_sums(bins, weights, sums);
+    SHOW(sums);
+}
+
 static void gathers(void)
 {
     static float from[N], to[N];
@@ -196,6 +220,7 @@ int main(void)
         bins[i] = (int)(next_number() % BINS);
     sparse_products();
     gathers();
+    lists(bins);
     scatters(bins);
     histograms(bins);
     of_each_thread(bins);

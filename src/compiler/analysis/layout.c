@@ -88,15 +88,15 @@ static bool lanes_walk_rows(struct kernel *kernel, const struct stmt *loop, bool
     return false;
 }
 
-/* In an ordered loop nothing is proved, so only an inner loop that writes nothing may fill lanes.
- */
+/* In an ordered loop nothing is proved, so only an inner loop that writes nothing, or one under
+ * `simd`, may fill lanes. */
 static bool may_not_reorder(struct kernel *kernel, struct stmt *loop)
 {
     access_list all = all_accesses(kernel, loop->body);
     bool writes = false;
     for (int i = 0; i < all.count; i++)
         writes |= all.items[i].writes;
-    return writes || loop->dimension >= 0;
+    return (writes && !loop->is_simd) || loop->dimension >= 0;
 }
 
 static double choose_in_list(struct kernel *kernel, struct stmt *list);

@@ -52,6 +52,7 @@ static void lower_for(struct lowering *lower, CXCursor statement)
         return;
     struct stmt *loop = lower_repeat(lower, parts, true);
     const struct directive *simd = source_directive_before(source, cursor_begin(statement));
+    loop->is_simd = simd && directive_is(simd, "simd") && !directive_clause(simd, "safelen");
     for (int i = 0; simd && i < lower->bindings.count; i++) {
         const struct binding *binding = &lower->bindings.items[i];
         if (directive_lists(simd, "reduction", binding->variable->name) &&

@@ -187,6 +187,7 @@ struct stmt {
     bool descends;
     bool never_wraps;                /* it would be undefined */
     bool is_atomic;                  /* a STORE, with the load of the same element in its value */
+    bool is_simd;                    /* its directive promises that lanes are independent */
     struct variable_set reorderable; /* sums that its `simd` directive names */
     long trips;                      /* about how many, if its bounds are constants; else 0 */
 
