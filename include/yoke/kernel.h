@@ -86,6 +86,14 @@ enum { YOKE_STREAM_BYTES = 16 << 20 };
 #define yoke_end_streams(written)                                                                  \
     if ((written) > YOKE_STREAM_BYTES)                                                             \
     __builtin_ia32_sfence()
+
+/* From floats to a whole register of doubles, which gcc would convert in halves. */
+#define yoke_widen(type, v)                                                                        \
+    ({                                                                                             \
+        type yoke_w;                                                                               \
+        __asm__("vcvtps2pd %1, %0" : "=v"(yoke_w) : "v"(v));                                       \
+        yoke_w;                                                                                    \
+    })
 #endif
 
 #if defined(YOKE_SSE2)

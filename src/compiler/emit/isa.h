@@ -11,7 +11,7 @@ struct isa {
     int bytes;
     int least_sqrt_bytes; /* the narrowest vector that yoke_sqrt_* takes; 0 if there is none */
     char mvec_letter;     /* in libmvec's names; 0 if libmvec has none for it */
-    bool rounds, masks_memory, blends, streams;
+    bool rounds, masks_memory, blends, streams, widens;
 };
 
 extern const struct isa ISAS[YOKE_ISA_COUNT];

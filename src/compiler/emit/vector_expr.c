@@ -53,6 +53,10 @@ static const char *converted(struct vectoriser *v, enum type to, enum type from,
     int source = type_bytes(lane_type(v, from)), target = type_bytes(lane_type(v, to));
     if (lane_type(v, to) == lane_type(v, from))
         return value;
+    const struct isa *isa = v->target->isa;
+    if (from == TYPE_F32 && to == TYPE_F64 && isa->widens && v->lanes * target == isa->bytes)
+        return vector_temporary(v, to,
+                                TEXT(v->out, "yoke_widen(%s, %s)", vector_type(v, to), value));
     /* gcc converts lane by lane if the width more than doubles or halves. */
     if (target > 2 * source || 2 * target < source) {
         enum type between = type_signed_of_bytes(target > source ? 2 * source : source / 2);
