@@ -10,6 +10,7 @@ int command_cc(struct arena *arena, int count, char **words);
 int command_explain(struct arena *arena, int count, char **words);
 int command_run_program(struct arena *arena, int count, char **words);
 int command_devices(struct arena *arena, int count, char **words);
+int command_report(struct arena *arena, int count, char **words);
 int command_topo(struct arena *arena, int count, char **words);
 int command_place(struct arena *arena, int count, char **words);
 int command_serve(struct arena *arena, int count, char **words);

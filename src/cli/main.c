@@ -13,6 +13,7 @@ static const char HELP[] =
     "  run       build a C file if need be, run it, and say who did the work\n"
     "  cc        compile and link, as cc does; also installed as yokecc\n"
     "  explain   tell where each loop of a C file can run, and why\n"
+    "  report    tell where a run's time went, as tables or as a page\n"
     "  devices   list what this machine offers\n"
     "  topo      show the channels between a machine's GPUs\n"
     "  place     give each rank of an MPI program the GPU that suits its traffic\n"
@@ -55,9 +56,10 @@ static int dispatch(struct arena *arena, int count, char **words)
         int (*run)(struct arena *arena, int count, char **words);
     } COMMANDS[] = {
         {"cc", command_cc},           {"explain", command_explain}, {"run", command_run_program},
-        {"devices", command_devices}, {"topo", command_topo},       {"place", command_place},
-        {"serve", command_serve},     {"remote", command_remote},   {"top", command_top},
-        {"nbody", command_nbody},     {"ecg", command_ecg},         {"--as-rank", command_rank}};
+        {"devices", command_devices}, {"report", command_report},   {"topo", command_topo},
+        {"place", command_place},     {"serve", command_serve},     {"remote", command_remote},
+        {"top", command_top},         {"nbody", command_nbody},     {"ecg", command_ecg},
+        {"--as-rank", command_rank}};
     if (count == 0) {
         fputs(HELP, stderr);
         return EXIT_MISUSE;
@@ -69,8 +71,8 @@ static int dispatch(struct arena *arena, int count, char **words)
     for (int i = 0; i < COUNT(COMMANDS); i++)
         if (same_text(words[0], COMMANDS[i].name))
             return COMMANDS[i].run(arena, count - 1, words + 1);
-    say("'%s' is not a command; use run, cc, explain, devices, topo, place, serve, remote, top, "
-        "nbody or ecg",
+    say("'%s' is not a command; use run, cc, explain, report, devices, topo, place, serve, remote, "
+        "top, nbody or ecg",
         words[0]);
     return EXIT_MISUSE;
 }

@@ -5,7 +5,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-static void write_escaped(FILE *file, const char *text)
+void markup_text(FILE *file, const char *text)
 {
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
     for (size_t left = strlen(text), length; left; text += length, left -= length) {
@@ -31,7 +31,7 @@ void svg_open(FILE *file, int width, int height, const char *title)
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\">\n<title>",
             width, height, width, height);
-    write_escaped(file, title);
+    markup_text(file, title);
     fputs("</title>\n", file);
     svg_box(file, 0, 0, width, height, 0xffffff);
 }
@@ -53,7 +53,7 @@ void svg_text(FILE *file, int x, int y, const struct svg_style *style, const cha
             "<text x=\"%d\" y=\"%d\" font-size=\"%d\" fill=\"#%06x\" text-anchor=\"%s\" "
             "font-weight=\"%s\">",
             x, y, style->size, style->colour, style->anchor, style->weight);
-    write_escaped(file, text);
+    markup_text(file, text);
     fputs("</text>\n", file);
 }
 

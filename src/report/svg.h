@@ -15,7 +15,8 @@ void svg_open(FILE *file, int width, int height, const char *title);
 void svg_close(FILE *file);
 void svg_box(FILE *file, int x, int y, int width, int height, unsigned colour);
 
-/* Markup stays text, and bytes that XML cannot hold show as U+FFFD. */
+/* Markup stays text, and bytes that XML cannot hold show as U+FFFD. The first serves HTML too. */
+void markup_text(FILE *file, const char *text);
 void svg_text(FILE *file, int x, int y, const struct svg_style *style, const char *text);
 
 /* At least as wide as the text will be, in the usual fonts. */
