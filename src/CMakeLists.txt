@@ -76,8 +76,8 @@ add_custom_command(TARGET yoke POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_sym
 find_path(CLANG_INCLUDE clang-c/Index.h HINTS /usr/lib/llvm-19/include /usr/lib64/llvm19/include)
 find_library(CLANG NAMES clang-19 clang HINTS /usr/lib/llvm-19/lib /usr/lib64/llvm19/lib)
 if(CLANG_INCLUDE AND CLANG)
-  sources_in(COMPILER compiler/ir compiler/front compiler/front/watch compiler/analysis
-             compiler/emit)
+  sources_in(COMPILER compiler/ir compiler/front compiler/front/stream compiler/front/watch
+             compiler/analysis compiler/emit)
   add_library(compiler STATIC ${COMPILER})
   target_include_directories(compiler SYSTEM PRIVATE ${CLANG_INCLUDE})
   target_link_libraries(compiler PUBLIC base ${CLANG} m)

@@ -70,6 +70,15 @@ static json_t *loop_object(const struct record *record, const struct entry *entr
                           totals->declined ? text(totals->why_declined) : NULL);
 }
 
+/* A loop in a stage of a stream may have run only on other ranks. */
+static bool has_shares(const struct record *record, uint64_t loop)
+{
+    for (int i = 0; i < record->share_count; i++)
+        if (record->shares[i].loop == loop && record->shares[i].iterations)
+            return true;
+    return false;
+}
+
 static json_t *pulls_array(void)
 {
     json_t *pulls = json.json_array();
@@ -99,7 +108,7 @@ static json_t *report_object(const struct record *record, double wall_s)
     for (int number = 1; (entry = registry_entry(number)); number++) {
         struct notes totals = registry_totals(number);
         outside_s -= totals.seconds;
-        if (totals.launches)
+        if (totals.launches || has_shares(record, entry->hash))
             json.json_array_append_new(loops, loop_object(record, entry, &totals));
     }
     return json.json_pack("{si sf sf so so so so*}", "format", REPORT_FORMAT, "wall_s", wall_s,

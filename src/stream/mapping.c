@@ -44,7 +44,7 @@ void divide_means(struct means *means, int count)
 
 bool means_meet(const struct means *means, const struct yoke_needs *needs)
 {
-    return means->slots && !means->lost && means->gpus >= needs->gpu &&
+    return means->slots && !means->lost && (!needs->gpu || means->gpus > 0) &&
            means->cores >= needs->cores && means->memory >= needs->memory;
 }
 

@@ -12,7 +12,7 @@
 struct means {
     struct seat seat; /* its `threads` are OMP_NUM_THREADS, or 0 */
     char host[64];
-    int cores, gpus;
+    int cores, gpus; /* the second is NONE if they were not looked for */
     uint64_t memory;
 
     /* The rest is rank 0's reckoning. */

@@ -48,7 +48,7 @@ static uint64_t own_memory(void)
 struct means own_means(const struct graph *graph)
 {
     const char *threads = getenv("OMP_NUM_THREADS");
-    struct means means = {.memory = own_memory(), .seat.quota = runtime.quota};
+    struct means means = {.memory = own_memory(), .seat.quota = runtime.quota, .gpus = NONE};
     gethostname(means.host, sizeof means.host - 1);
     means.seat.host = key_add((struct key){0}, means.host, strlen(means.host)).low;
     means.seat.threads = (int)MIN(MAX(strtol(threads ? threads : "", NULL, 10), 0), MOST_THREADS);

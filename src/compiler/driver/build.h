@@ -28,7 +28,8 @@ struct survey {
     const char *text; /* null if it could not be preprocessed */
     size_t length;
     bool has_directives;
-    bool is_misused; /* a `#pragma yoke` is, as has been said; no object may be left */
+    bool has_streams; /* the text has been rewritten for them */
+    bool is_misused;  /* a `#pragma yoke` is, as has been said; no object may be left */
     site_list sites;
     script watching;
 };

@@ -188,7 +188,7 @@ struct lifting *lift_start(struct build *build, const struct survey *survey)
 {
     struct lifting *lifting = NEW(build->arena, struct lifting);
     *lifting = (struct lifting){.build = build, .survey = survey};
-    if (!survey->sites.count && !survey->watching.count)
+    if (!survey->sites.count && !survey->watching.count && !survey->has_streams)
         return lifting;
     char *stem = arena_format(build->arena, "%s", basename(survey->source->word));
     if (ends_with(stem, ".c") || ends_with(stem, ".i"))
@@ -200,8 +200,8 @@ struct lifting *lift_start(struct build *build, const struct survey *survey)
                                 .stem = stem,
                                 .folder = scratch_file(build, "/"),
                                 .log = scratch_file(build, ".log")};
-    if ((!lifting->unit.sites.count && !survey->watching.count) || !lifting->headers ||
-        !folder_make(lifting->folder))
+    if ((!lifting->unit.sites.count && !survey->watching.count && !survey->has_streams) ||
+        !lifting->headers || !folder_make(lifting->folder))
         return lifting;
     for (int i = 0; build->options.emit_folder && i < lifting->unit.sites.count; i++)
         emit_extras(lifting, i);
@@ -235,8 +235,8 @@ static bool await_host(struct lifting *lifting)
 {
     if (await_jobs(lifting, lifting->jobs.count - 1))
         return true;
-    if (blame_costs(lifting) || !lifting->unit.watching.count || !lifting->unit.sites.count ||
-        process_interruption())
+    if (blame_costs(lifting) || !lifting->unit.watching.count ||
+        (!lifting->unit.sites.count && !lifting->survey->has_streams) || process_interruption())
         return false;
     warn_of_failure(lifting, "move their data in every launch");
     lifting->unit.watching.count = 0;
@@ -260,7 +260,7 @@ bool lift_finish(struct lifting *lifting, const char *object)
             unlink(object);
         return false;
     }
-    if (!lifted && (lifting->unit.sites.count ||
+    if (!lifted && (lifting->unit.sites.count || lifting->survey->has_streams ||
                     (lifting->unit.watching.count && lifting->build->options.watch == WATCH_ALL)))
         warn_of_failure(lifting, "stay as written");
     return !lifting->unwritable;

@@ -2,6 +2,7 @@
 #include "compiler/analysis/analyse.h"
 #include "compiler/driver/build.h"
 #include "compiler/front/directive.h"
+#include "compiler/front/stream/streams.h"
 
 /* Text that is already preprocessed may still hold comments, or lack line markers. clang has no
  * -fpreprocessed, and itself preprocesses such a file again. */
@@ -36,9 +37,30 @@ struct survey survey_read(struct build *build, const struct argument *source)
     return survey;
 }
 
+static void survey_streams(struct build *build, struct survey *survey)
+{
+    const struct front_options *options = &build_target(build)->front;
+    struct command command = host_program(build->arena);
+    command.output = scratch_file(build, ".i");
+    command_add(&command, "-E", "-P", "-x", "c",
+                arena_format(build->arena, "%s/include/yoke/stream.h", build->root), NULL);
+    if (options->refusal)
+        say("warning: the streams of '%s' stay serial: %s", survey->source->word, options->refusal);
+    const char *header = !options->refusal && run_cc(build, &command) == 0
+                             ? read_text(build, command.output, NULL)
+                             : NULL;
+    const char *text =
+        header ? rewrite_streams(build->arena, survey->text, header, options, &survey->is_misused)
+               : NULL;
+    if ((survey->has_streams = text))
+        survey->length = strlen(survey->text = text);
+}
+
 void survey_loops(struct build *build, struct survey *survey)
 {
-    if (!survey->text)
+    if (survey->text && has_streams(survey->text))
+        survey_streams(build, survey);
+    if (!survey->text || survey->is_misused)
         return;
     struct front *front = front_open(build->arena, survey->text, survey->length,
                                      &build_target(build)->front, &survey->sites);

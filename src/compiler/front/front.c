@@ -3,6 +3,7 @@
 #include "compiler/front/front.h"
 
 #include "compiler/front/cost_pragma.h"
+#include "compiler/front/parse.h"
 #include "compiler/front/watch/watch.h"
 
 #include <limits.h>
@@ -30,34 +31,6 @@ struct front {
     cursor_list top;
     int next, last; /* the directives of the function in hand that have no statement yet */
 };
-
-static CXTranslationUnit parse(struct front *front, CXIndex index)
-{
-    static const char *const ALWAYS[] = {"-xc",
-                                         "-undef",
-                                         "-nostdinc",
-                                         "-w",
-                                         "-ferror-limit=0",
-                                         "-fno-spell-checking",
-                                         "-Wno-implicit-int",
-                                         "-Wno-implicit-function-declaration",
-                                         "-Wno-int-conversion",
-                                         "-Wno-incompatible-function-pointer-types",
-                                         "-Wno-return-mismatch"};
-    static const char *const FOR_GCC[] = {
-        "-D_Float32=float",        "-D_Float64=double",       "-D_Float32x=double",
-        "-D_Float64x=long double", "-D_Float128=long double", "-D__malloc__(...)=__malloc__"};
-    LIST(const char *) flags = {0};
-    for (int i = 0; i < COUNT(ALWAYS); i++)
-        PUSH(front->arena, flags, ALWAYS[i]);
-    for (int i = 0; front->options->from_gcc && i < COUNT(FOR_GCC); i++)
-        PUSH(front->arena, flags, FOR_GCC[i]);
-    for (int i = 0; i < front->options->flag_count; i++)
-        PUSH(front->arena, flags, front->options->flags[i]);
-    struct CXUnsavedFile file = {"preprocessed.c", front->source.plain, front->source.length};
-    return clang_parseTranslationUnit(index, file.Filename, flags.items, flags.count, &file, 1,
-                                      CXTranslationUnit_KeepGoing);
-}
 
 static void collect_problems(struct front *front, CXTranslationUnit unit)
 {
@@ -199,7 +172,7 @@ static void read_function(struct front *front, struct function *function)
 static void read_functions(struct front *front)
 {
     front->index = clang_createIndex(0, 0);
-    if (!(front->unit = parse(front, front->index)))
+    if (!(front->unit = parse_source(&front->source, front->options, front->index)))
         return;
     collect_problems(front, front->unit);
     cursor_list top = front->top =

@@ -7,6 +7,8 @@
 void write_time(struct document *document, const struct run *run)
 {
     struct arena *arena = document->arena;
+    if (!run->loops.count && json_object_get(run->root, "streams"))
+        return;
     document_heading(document, "Where the time went");
     if (!run->loops.count) {
         document_sentence(document, "No lifted loop ran; 'yoke explain' tells why.");

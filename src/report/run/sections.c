@@ -58,8 +58,9 @@ static void write_pulls(struct document *document, const struct run *run)
 
 void write_run(struct document *document, const struct run *run, const char *title)
 {
-    static run_section *const SECTIONS[] = {write_totals,  write_timeline, write_time,
-                                            write_devices, write_loops,    write_pulls};
+    static run_section *const SECTIONS[] = {write_totals, write_streams, write_timeline,
+                                            write_time,   write_devices, write_loops,
+                                            write_pulls};
     document_open(document, title);
     for (int i = 0; i < COUNT(SECTIONS); i++)
         SECTIONS[i](document, run);

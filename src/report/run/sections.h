@@ -13,5 +13,6 @@ typedef void run_section(struct document *document, const struct run *run);
 
 run_section write_time, write_loops; /* loops.c */
 run_section write_timeline;          /* timeline.c */
+run_section write_streams;           /* streams.c */
 
 #endif
