@@ -11,7 +11,7 @@ endfunction()
 # What a built program links. It needs libc alone, and loads anything else on demand.
 sources_in(RUNTIME runtime memory schedule stream backends/cpu)
 list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
-add_library(runtime_objects OBJECT ${RUNTIME} base/clock.c base/cores.c base/files.c
+add_library(runtime_objects OBJECT ${RUNTIME} base/cache.c base/clock.c base/cores.c base/files.c
             base/library.c base/selection.c base/settings.c base/status.c)
 add_subdirectory(topology)
 

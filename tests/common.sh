@@ -11,6 +11,9 @@ exec </dev/null
 
 unset "${!YOKE_@}" "${!OMP_@}" "${!SOFTGPU_@}" CUDA_VISIBLE_DEVICES
 export PATH=$BUILD/bin:$PATH XDG_CACHE_HOME=$BUILD/test-cache LC_ALL=C
+# One run must not teach the next.
+export YOKE_MODELS=0
+
 # Only the tests that ask for a GPU get one.
 export YOKE_DEVICES=cpu
 # Tests run side by side, and often with more threads than cores.

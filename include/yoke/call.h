@@ -46,6 +46,15 @@ struct yoke_call {
 /* Reads an integer for the loop. Unless every iteration is `sure` to, it may not be there. */
 unsigned long yoke_peek(struct yoke_call *call, unsigned long address, int bytes, int sure);
 
+/* An iteration, and what the loop's `#pragma yoke cost` says of it. */
+struct yoke_sample {
+    long iteration;
+    double cost;
+};
+
+/* Before a launch or a meeting: returns how many samples the caller is to give a cost. */
+int yoke_pick_samples(const struct yoke_call *call, struct yoke_sample **samples);
+
 /* Sets one of `sums` to the identity of its operator. */
 void yoke_clear_sum(struct yoke_call *call, int index);
 

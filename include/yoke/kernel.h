@@ -37,6 +37,48 @@ YOKE_EXTREME(yoke_fmax_f32, f32, >)
 YOKE_EXTREME(yoke_fmin_f64, f64, <)
 YOKE_EXTREME(yoke_fmax_f64, f64, >)
 
+/* Iterations are packed within batches of this many. */
+enum { YOKE_BATCH = 4096 };
+
+/* Eight classes for each doubling, from the bits of the float. */
+static inline int yoke_class_of(i32 trips)
+{
+    union {
+        f32 real;
+        i32 bits;
+    } key = {trips > 0 ? (f32)trips : 1};
+    return (key.bits >> 20) - (127 << 3);
+}
+
+/* Sorts `picks` by their `trips`, the most first, if vectors of `width` lanes would otherwise idle
+ * for more than `least_waste` trips a lane. Returns whether it did. */
+static __attribute__((noinline, unused)) int yoke_sort_picks(u16 *picks, const i32 *trips,
+                                                             int count, int width, int least_waste)
+{
+    i64 waste = 0;
+    for (int at = 0; at + width <= count; at += width) {
+        i64 most = 0;
+        for (int i = at; i < at + width; i++) {
+            most = trips[i] > most ? trips[i] : most;
+            waste -= trips[i] > 0 ? trips[i] : 0;
+        }
+        waste += most * width;
+    }
+    if (waste <= (i64)count * least_waste)
+        return 0;
+    u16 starts[32 << 3] = {0}, sorted[YOKE_BATCH];
+    for (int i = 0; i < count; i++)
+        starts[yoke_class_of(trips[i])]++;
+    for (int kind = (32 << 3) - 1, at = 0; kind >= 0; kind--) {
+        at += starts[kind];
+        starts[kind] = (u16)(at - starts[kind]);
+    }
+    for (int i = 0; i < count; i++)
+        sorted[starts[yoke_class_of(trips[i])]++] = picks[i];
+    __builtin_memcpy(picks, sorted, (u64)count * sizeof *picks);
+    return 1;
+}
+
 /* Declares, for example, f64x4, and f64x4u for unaligned memory. */
 #define YOKE_VECTOR(type, lanes)                                                                   \
     typedef type type##x##lanes __attribute__((vector_size(sizeof(type) * (lanes))));              \

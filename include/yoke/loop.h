@@ -6,7 +6,7 @@
 #include <yoke/shape.h>
 
 /* Covers this file, call.h and shape.h. */
-enum { YOKE_LOOP_ABI = 1 };
+enum { YOKE_LOOP_ABI = 2 };
 
 enum { YOKE_MAX_ARGUMENTS = 256 };
 
@@ -96,6 +96,11 @@ struct yoke_loop {
     void (*merge_sums)(union yoke_value *sums, const union yoke_value *more);
 
     int number; /* set by the runtime: counts from 1, and 0 means unregistered */
+
+    /* Gives samples the compiler's estimate of their cost. It reads only what those iterations
+     * would, and writes nothing else. Null if the compiler can tell no iteration from another. */
+    void (*estimate)(const union yoke_value *arguments, const long *counts,
+                     struct yoke_sample *samples, int count);
 };
 
 /* Each object file calls these as it is loaded and unloaded. */

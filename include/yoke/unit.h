@@ -23,6 +23,13 @@ static const struct yoke_team team = {fork_team, omp_get_max_threads, omp_get_nu
 
 /* Priorities below 101 are the implementation's. Loops register before the ranks start serving,
  * at 51, and stay until the program's own destructors have run. */
+/* Of a counted loop, for an `estimate`. */
+static inline f64 yoke_trips(f64 first, f64 limit, f64 step)
+{
+    f64 trips = (limit - first) / step;
+    return trips > 1e15 ? 1e15 : trips > 0 ? trips : 0;
+}
+
 #define YOKE_UNIT(finder, loops)                                                                   \
     YOKE_SHARED struct yoke_loop *finder(int index)                                                \
     {                                                                                              \

@@ -16,7 +16,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* An entry is this header and the driver's binary. The last byte of the magic is the version. */
+/* An entry is this header and its contents. The last byte of the magic is the version. */
 struct header {
     char magic[8];
     uint64_t checksum;
@@ -35,21 +35,22 @@ char *cache_folder(void)
     return !home || asprintf(&path, "%s/.cache/yoke", home) < 0 ? NULL : path;
 }
 
-static char *entry_path(const char *toolchain, const char *source, bool make_folder)
+static char *entry_path(const char *toolchain, const char *source, const char *kind,
+                        bool make_folder)
 {
     char *folder = cache_folder(), *path = NULL;
     XXH128_hash_t key =
         XXH3_128bits_withSeed(source, strlen(source), XXH3_64bits(toolchain, strlen(toolchain)));
     if (folder && (!make_folder || folder_make(folder)) &&
-        asprintf(&path, "%s/%016lx%016lx.kernel", folder, key.high64, key.low64) < 0)
+        asprintf(&path, "%s/%016lx%016lx.%s", folder, key.high64, key.low64, kind) < 0)
         path = NULL;
     free(folder);
     return path;
 }
 
-void *cache_load(const char *toolchain, const char *source, size_t *bytes)
+/* These two free the path, which may be null. */
+static void *load(char *path, size_t *bytes)
 {
-    char *path = entry_path(toolchain, source, false);
     size_t length = 0;
     char *entry = path ? file_read(path, &length) : NULL;
     free(path);
@@ -66,9 +67,9 @@ void *cache_load(const char *toolchain, const char *source, size_t *bytes)
 }
 
 /* Renaming a finished file keeps a reader from seeing half of it. */
-void cache_store(const char *toolchain, const char *source, const void *binary, size_t bytes)
+static void store(char *path, const void *binary, size_t bytes)
 {
-    char *path = entry_path(toolchain, source, true), *draft;
+    char *draft;
     if (!path || asprintf(&draft, "%s.XXXXXX", path) < 0) {
         free(path);
         return;
@@ -86,10 +87,30 @@ void cache_store(const char *toolchain, const char *source, const void *binary, 
     free(path);
 }
 
+void *cache_load(const char *toolchain, const char *source, size_t *bytes)
+{
+    return load(entry_path(toolchain, source, "kernel", false), bytes);
+}
+
+void cache_store(const char *toolchain, const char *source, const void *binary, size_t bytes)
+{
+    store(entry_path(toolchain, source, "kernel", true), binary, bytes);
+}
+
+void *cache_load_model(const char *machine, const char *loop, size_t *bytes)
+{
+    return load(entry_path(machine, loop, "model", false), bytes);
+}
+
+void cache_store_model(const char *machine, const char *loop, const void *model, size_t bytes)
+{
+    store(entry_path(machine, loop, "model", true), model, bytes);
+}
+
 struct cache_claim cache_claim(const char *toolchain, const char *source)
 {
     struct cache_claim claim = {-1, NULL};
-    char *entry = entry_path(toolchain, source, true);
+    char *entry = entry_path(toolchain, source, "kernel", true);
     if (entry && access(entry, F_OK) != 0 && asprintf(&claim.path, "%s.lock", entry) >= 0)
         claim.file = open(claim.path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     else

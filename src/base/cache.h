@@ -1,4 +1,5 @@
-/* The kernel cache on disk. A cache that is missing, damaged or read-only costs only time. */
+/* The cache on disk, of kernels and of models. A cache that is missing, damaged or read-only costs
+ * only time. */
 #ifndef YOKE_BASE_CACHE_H
 #define YOKE_BASE_CACHE_H
 
@@ -11,6 +12,10 @@ char *cache_folder(void);
  * source. Returns malloc's memory, or null. */
 void *cache_load(const char *toolchain, const char *source, size_t *bytes);
 void cache_store(const char *toolchain, const char *source, const void *binary, size_t bytes);
+
+/* The same for what has been learnt of a loop on a machine. */
+void *cache_load_model(const char *machine, const char *loop, size_t *bytes);
+void cache_store_model(const char *machine, const char *loop, const void *model, size_t bytes);
 
 /* Waits until no other thread or process is making the entry, so that those that start together
  * compile it once. Look for the entry after this, and release the claim once it is stored. */

@@ -50,4 +50,15 @@ static inline uint64_t next_random(uint64_t *state)
     return z ^ (z >> 31);
 }
 
+/* For names; it may be null. */
+static inline uint64_t hash_text(const char *text)
+{
+    uint64_t hash = 0;
+    for (; text && *text; text++) {
+        hash ^= (unsigned char)*text;
+        hash = next_random(&hash);
+    }
+    return hash;
+}
+
 #endif

@@ -13,6 +13,8 @@
 const char *const GPU_KINDS[GPU_KIND_COUNT] = {"cuda", "opencl"};
 const char *const ISA_NAMES[YOKE_ISA_COUNT] = {"scalar", "sse2", "avx2", "avx512", "neon", "wide"};
 
+const char *const SCHEDULE_NAMES[] = {"lps", "static", "dynamic", "guided"};
+
 enum { LONGEST_NAME = 64, LONGEST_QUOTE = 100 };
 
 static int find_word(const char *word, const char *const *words, int count)
@@ -67,9 +69,13 @@ static bool read_require(struct settings *settings, char *value)
 
 static bool read_schedule(struct settings *settings, char *value)
 {
-    static const char *const NAMES[] = {"lps", "static", "dynamic", "guided"};
-    int kind = find_word(value, NAMES, COUNT(NAMES));
+    int kind = find_word(strsep(&value, ", "), SCHEDULE_NAMES, COUNT(SCHEDULE_NAMES));
+    uint64_t chunk = 0;
+    if (value &&
+        (kind != SCHEDULE_DYNAMIC || !read_number(value + strspn(value, ", "), &chunk) || !chunk))
+        return false;
     settings->schedule = (enum schedule_kind)MAX(kind, 0);
+    settings->chunk = (long)MIN(chunk, (uint64_t)INT_MAX);
     return kind >= 0;
 }
 
@@ -77,6 +83,8 @@ static bool read_split(struct settings *settings, char *value)
 {
     settings->force_split = true;
     settings->split_seed = (uint64_t)time(NULL) ^ (uint64_t)getpid() << 32;
+    if ((settings->splits_evenly = strcasecmp(value, "even") == 0))
+        return true;
     return strcasecmp(strsep(&value, ":"), "force") == 0 &&
            (!value || read_number(value, &settings->split_seed));
 }
@@ -127,6 +135,11 @@ static bool read_ship(struct settings *settings, char *value)
     return read_switch(&settings->ship, value);
 }
 
+static bool read_models(struct settings *settings, char *value)
+{
+    return read_switch(&settings->models, value);
+}
+
 static bool read_loops(struct settings *settings, char *value)
 {
     return selection_read(&settings->loops, value);
@@ -169,13 +182,15 @@ static const struct {
     {"YOKE_DEVICES", read_devices,
      "a list of cpu, cuda and opencl, such as 'cpu,cuda' or 'opencl:1'"},
     {"YOKE_REQUIRE", read_require, "'gpu'"},
-    {"YOKE_SCHEDULE", read_schedule, "lps, static, dynamic or guided"},
-    {"YOKE_SPLIT", read_split, "'force' or 'force:SEED', where SEED is a whole number"},
+    {"YOKE_SCHEDULE", read_schedule,
+     "lps, static, dynamic or guided, or a chunk as in 'dynamic,64'"},
+    {"YOKE_SPLIT", read_split, "'even', 'force' or 'force:SEED', where SEED is a whole number"},
     {"YOKE_ISA", read_isa, "scalar, sse2, avx2, avx512 or neon"},
     {"YOKE_CLUSTER", read_cluster, "0 or 1"},
     {"YOKE_SUMMARY", read_summary, "0 or 1"},
     {"YOKE_CHECK", read_check, "0 or 1"},
     {"YOKE_RESIDENT", read_resident, "0 or 1"},
+    {"YOKE_MODELS", read_models, "0 or 1"},
     {"YOKE_LOOPS", read_loops,
      "'none', or up to 64 places such as '-heat.c:41,-solve.c' (all but those) or 'heat.c:41' "
      "(only that)"},
@@ -214,6 +229,7 @@ bool settings_read(struct settings *settings, char *const *environment, struct y
     *settings = (struct settings){.use_cpu = true,
                                   .cluster = true,
                                   .resident = true,
+                                  .models = true,
                                   .patience_s = 10,
                                   .isa_cap = YOKE_ISA_COUNT};
     for (; environment && *environment; environment++) {

@@ -16,7 +16,7 @@ enum { MAX_NAMED_DEVICES = 32, EVERY_DEVICE = -1 };
 /* The kinds of GPU in order of preference, each the name of a plug-in. */
 enum { GPU_KIND_COUNT = 2 };
 extern const char *const GPU_KINDS[GPU_KIND_COUNT];
-extern const char *const ISA_NAMES[YOKE_ISA_COUNT];
+extern const char *const ISA_NAMES[YOKE_ISA_COUNT], *const SCHEDULE_NAMES[SCHEDULE_GUIDED + 1];
 
 struct named_device {
     int kind;  /* an index in GPU_KINDS */
@@ -29,10 +29,11 @@ struct settings {
     int named_count;
     bool require_gpu;
     enum schedule_kind schedule;
-    bool force_split;
+    long chunk; /* of a dynamic schedule; 0 for the default */
+    bool force_split, splits_evenly;
     uint64_t split_seed;
     enum yoke_isa isa_cap; /* YOKE_ISA_COUNT for none */
-    bool cluster, summary, check, resident, ship;
+    bool cluster, summary, check, resident, ship, models;
     double patience_s;
     struct selection loops;
     /* Each is empty if unset. */

@@ -21,7 +21,7 @@
 /* What each rank tells the others as it joins. */
 struct greeting {
     struct seat seat;
-    uint64_t visible_gpus;
+    uint64_t visible_gpus, isa_cap;
     uint32_t named_devices; /* see inventory_matches */
 };
 
@@ -58,16 +58,6 @@ int launcher_rank(void)
     return number_in(find_launcher()->rank);
 }
 
-static uint64_t hash_of(const char *text)
-{
-    uint64_t hash = 0;
-    for (; text && *text; text++) {
-        hash ^= (unsigned char)*text;
-        hash = next_random(&hash);
-    }
-    return hash;
-}
-
 static uint32_t find_named_devices(void)
 {
     return runtime.settings.named_count ? inventory_matches(gpus_inventory(), &runtime.settings)
@@ -96,8 +86,9 @@ static struct greeting own_greeting(void)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    struct greeting greeting = {.seat = {.host = hash_of(host), .quota = runtime.quota},
-                                .visible_gpus = hash_of(getenv("CUDA_VISIBLE_DEVICES")),
+    struct greeting greeting = {.seat = {.host = hash_text(host), .quota = runtime.quota},
+                                .visible_gpus = hash_text(getenv("CUDA_VISIBLE_DEVICES")),
+                                .isa_cap = runtime.settings.isa_cap,
                                 .named_devices = find_named_devices()};
     cores_allowed(&greeting.seat.cores);
     const struct entry *entry;
@@ -175,7 +166,8 @@ static void seat_ranks(const struct greeting *all, int size)
     divide_cores(seats, size, threads);
     for (int rank = 1; rank < size; rank++) {
         int own = runtime.settings.force_split ? MAX(threads[rank], 1) : threads[rank];
-        ranks_add(transport, runtime.settings.use_cpu ? own : 0, seats[rank].host == seats[0].host);
+        ranks_add(transport, runtime.settings.use_cpu ? own : 0, seats[rank].host == seats[0].host,
+                  seats[rank].host + all[rank].visible_gpus + all[rank].isa_cap);
     }
     free(memory.bytes);
 }
@@ -198,6 +190,7 @@ static void gauge_hosts(const struct greeting *all, int size)
     for (int rank = 1; rank < size; rank++) {
         struct worker *worker = ranks_worker(rank - 1);
         int first = first_on_host(all, rank);
+        worker->has_learnt = first != 0;
         if (first == rank) {
             cost = clock_seconds() - start_s < ALLOWED_S ? gauge_link(transport, rank) : cost;
             gauge_release(transport, rank);
@@ -242,10 +235,11 @@ static void stay_apart(void)
     struct job job;
     if (job_read(&job) && job.local_rank < job.local_size && !getenv("CUDA_VISIBLE_DEVICES"))
         gpus_set_turn(job.local_rank, job.local_size);
-    char *report = runtime.settings.report;
-    if (*report && launcher_rank())
-        snprintf(report + strlen(report), sizeof runtime.settings.report - strlen(report), ".%d",
-                 launcher_rank());
+    char *paths[] = {runtime.settings.report, runtime.settings.trace};
+    for (int i = 0; i < COUNT(paths) && launcher_rank(); i++)
+        if (*paths[i])
+            snprintf(paths[i] + strlen(paths[i]), PATH_MAX - strlen(paths[i]), ".%d",
+                     launcher_rank());
     check_named_devices(find_named_devices());
 }
 

@@ -3,8 +3,6 @@
 #include "base/common.h"
 #include "base/status.h"
 
-#include "schedule/plan.h"
-
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -176,6 +174,7 @@ void exact_run(const struct launch *launch, void (*run)(const struct launch *lau
     struct launch stage = *launch;
     path.count = 0;
     stage.tree = &tree;
+    stage.proof = 0;
     stage.iterations.arguments = memcpy(arguments, launch->iterations.arguments,
                                         (size_t)loop->argument_count * sizeof *arguments);
     for (; range_length(left); left.begin = stage.iterations.range.end) {

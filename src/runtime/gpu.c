@@ -1,6 +1,7 @@
 #include "runtime/gpu.h"
 
 #include "base/clock.h"
+#include "base/common.h"
 #include "runtime/drivers.h"
 
 #include <stdlib.h>
@@ -130,7 +131,15 @@ struct gpu *gpu_new(const struct offer *offer, int device)
                                               reaches, start_errand, finished_errand};
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (gpu) {
-        gpu->worker = (struct worker){&CALLS, device, 0, CHUNK_S, BYTE_S, PACKING_BYTE_S, false};
+        gpu->worker =
+            (struct worker){&CALLS,
+                            device,
+                            0,
+                            CHUNK_S,
+                            BYTE_S,
+                            PACKING_BYTE_S,
+                            .identity = hash_text(offer->info.name) +
+                                        hash_text(offer->backend->name) + (uint64_t)offer->index};
         gpu->offer = offer;
         sem_init(&gpu->ordered, 0, 0);
     }

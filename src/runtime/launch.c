@@ -8,6 +8,8 @@
 #include "runtime/exact.h"
 #include "runtime/heat.h"
 #include "runtime/meeting.h"
+#include "runtime/models.h"
+#include "runtime/predict.h"
 #include "runtime/rows.h"
 #include "runtime/runtime.h"
 #include "runtime/stay.h"
@@ -77,7 +79,10 @@ bool launch_admit(struct launch *launch, struct notes *notes, struct yoke_call *
                               memo->work,
                               .threads = 1,
                               .chunk = call->chunk,
-                              .watched = call->watched};
+                              .watched = call->watched,
+                              .load = &EVEN_LOAD,
+                              .nest_work = memo->work,
+                              .proof = memo->serial};
     return true;
 }
 
@@ -100,10 +105,15 @@ static void run_anywhere(const struct launch *launch)
 /* The terms that other ranks make go to rank 0, which has the tree. */
 void launch_run(const struct launch *launch)
 {
-    if ((launch->iterations.loop->flags & YOKE_LOOP_EXACT_SUM) && !launch->spans)
-        exact_run(launch, run_anywhere);
+    struct launch own = *launch;
+    if (!own.spans) {
+        models_recall(&own);
+        predict_load(&own);
+    }
+    if ((own.iterations.loop->flags & YOKE_LOOP_EXACT_SUM) && !own.spans)
+        exact_run(&own, run_anywhere);
     else
-        run_anywhere(launch);
+        run_anywhere(&own);
 }
 
 bool launch_end(struct notes *notes, struct yoke_call *call)

@@ -4,6 +4,7 @@
 
 #include "memory/footprint.h"
 #include "runtime/registry.h"
+#include "schedule/load.h"
 
 struct launch {
     struct iterations iterations;
@@ -17,6 +18,10 @@ struct launch {
     const char *watched; /* its place, if its data may stay where it is used; see <yoke/watch.h> */
     uint64_t travelling; /* spans that may not even so */
     struct tree *tree;   /* for exact sums; see exact.h */
+    const struct load *load;
+    struct foresight *foresight; /* set if its chunks' times are wanted; see predict.h */
+    double nest_work;            /* as `work`, but from the arguments alone, so no clock sways it */
+    unsigned long proof; /* the same for launches whose accesses are the same; 0 if unknown */
 };
 
 /* launch.c: runs it on whichever devices pay. */
@@ -40,7 +45,11 @@ void launch_fork(const struct launch *launch, thread_work *work, void *context, 
 void run_on_thread(const struct launch *launch, struct yoke_range range, union yoke_value *sums);
 void run_at_home(const struct launch *launch, struct yoke_range range);
 bool is_worth_timing(const struct launch *launch); /* it counts the calls */
-void learn_home_speed(const struct launch *launch, long iterations, double thread_s);
+void learn_home_speed(const struct launch *launch, double load, double thread_s);
+
+/* team.c: forks, and returns the threads' time, added up, if it is `timed`. */
+double run_team(const struct launch *launch, struct yoke_range range, bool timed,
+                double expected_s);
 
 /* The number of iterations on whose multiples to cut a range into about `pieces`. */
 long launch_grain(const struct launch *launch, long length, long pieces);

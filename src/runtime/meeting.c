@@ -4,6 +4,7 @@
 #include "base/common.h"
 
 #include "base/status.h"
+#include "runtime/heat.h"
 #include "runtime/share.h"
 
 #include <pthread.h>
@@ -106,6 +107,7 @@ static bool be_host(struct meeting *meeting, struct launch *launch)
         launch->iterations.loop->clear_sums(launch->sums);
         launch_run(launch);
         launch->meeting = NULL;
+        launch->notes->is_brief = clock_seconds() - start_s < TEAM_BRIEF_S;
         launch->notes->seconds += clock_seconds() - start_s;
         meeting->stage = FINISHED;
     }
@@ -138,6 +140,7 @@ static bool be_guest(struct meeting *meeting, const struct launch *launch, int s
         launch->notes->unit_s = host->notes->unit_s;
         launch->notes->measured = host->notes->measured;
         launch->notes->spent_s = host->notes->spent_s;
+        launch->notes->is_brief = host->notes->is_brief;
     }
     meeting->guests--;
     return finished;

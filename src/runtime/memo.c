@@ -1,5 +1,6 @@
 #include "runtime/memo.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct yoke_block whole_block(const long *counts, int dimensions)
@@ -31,6 +32,8 @@ static void prove(struct memo *memo, long *key, const struct yoke_call *call)
                         ? VERDICT_WRAPS
                     : !nest_is_independent(&nest, proof, &memo->clash) ? VERDICT_OVERLAPS
                                                                        : VERDICT_SAFE;
+    static atomic_ulong proofs;
+    memo->serial = ++proofs;
     memo->work = nest.work;
     nest_free(&nest);
     for (int d = 0; d < loop->dimensions; d++) {

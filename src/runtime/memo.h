@@ -10,7 +10,8 @@ enum verdict { VERDICT_SAFE, VERDICT_WRAPS, VERDICT_OVERLAPS };
 struct memo {
     enum verdict verdict;
     struct clash clash;
-    double work; /* of one iteration, on average */
+    double work;          /* of one iteration, on average */
+    unsigned long serial; /* no other memo has had it */
 };
 
 enum { MEMO_COUNT = 4 };

@@ -8,8 +8,17 @@
 #include "runtime/meeting.h"
 #include "runtime/runtime.h"
 #include "runtime/share.h"
+#include "runtime/timeline.h"
 
 enum { DYNAMIC_PARTS_PER_THREAD = 32 };
+
+/* Whether a team should meet even with no other device. A sum must not depend on whether it did. */
+static bool needs_balance(const struct yoke_loop *loop, int threads)
+{
+    return threads > 1 && runtime.settings.schedule == SCHEDULE_LPS &&
+           (loop->flags & (YOKE_LOOP_UNEVEN | YOKE_LOOP_DYNAMIC | YOKE_LOOP_NOWAIT |
+                           YOKE_LOOP_FLOAT_SUM)) == YOKE_LOOP_UNEVEN;
+}
 
 /* Under a dynamic schedule one thread may take several chunks in a row, so they can be joined. */
 EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *call)
@@ -22,7 +31,7 @@ EXPORT void yoke_cut_parts(struct yoke_parts *parts, const struct yoke_call *cal
     struct notes *notes = parts->iterations ? notes_for(call->loop) : NULL;
     parts->may_meet = notes && (call->loop->flags & YOKE_LOOP_ANYWHERE) &&
                       !runtime.settings.check && (!notes->is_brief || share_is_demanded()) &&
-                      share_is_conceivable();
+                      (share_is_conceivable() || needs_balance(call->loop, parts->threads));
     parts->may_meet |= notes && (call->loop->flags & YOKE_LOOP_MEETS) && !runtime.settings.check;
     if (call->loop->flags & YOKE_LOOP_DYNAMIC) {
         const struct yoke_loop *loop = call->loop;
@@ -46,7 +55,8 @@ EXPORT void yoke_meet(struct yoke_parts *parts, struct yoke_call *call, const vo
         return;
     launch.threads = parts->threads;
     launch.sums = parts->totals;
-    parts->met = ((call->loop->flags & YOKE_LOOP_MEETS) || share_is_tempting(&launch)) &&
+    parts->met = ((call->loop->flags & YOKE_LOOP_MEETS) ||
+                  needs_balance(call->loop, parts->threads) || share_is_tempting(&launch)) &&
                  meeting_attend(&launch, identity);
 }
 
@@ -92,7 +102,10 @@ EXPORT int yoke_run_part(struct yoke_parts *parts, struct yoke_call *call, long 
         run_part(&launch);
     if (timed) {
         double thread_s = clock_seconds() - start_s, share_s = thread_s / parts->threads;
-        learn_home_speed(&launch, parts->left.end - parts->left.begin, thread_s);
+        learn_home_speed(&launch, (double)range_length(parts->left), thread_s);
+        if (runtime.tracing)
+            timeline_note(call->loop, CPU_DEVICE, start_s, start_s + thread_s,
+                          range_length(parts->left));
         notes->spent_s += thread_s;
         notes->seconds += share_s;
         notes->cpu.busy_s += share_s;

@@ -12,17 +12,21 @@ enum request_kind {
     REQUEST_RUN,
     REQUEST_ERRAND, /* an errand_request */
     REQUEST_GUEST,  /* run the guest's `serve`; it alone gets no reply */
-    REQUEST_STOP    /* the reply is followed by the rank's record: its devices, then its shares */
+    REQUEST_STOP    /* the reply is followed by the rank's record: its devices, shares and spans */
 };
 
-/* To run, it is followed by the arguments, a window for each array, the moves, and their bytes. */
+enum { REQUEST_KNOTS = 33 };
+
+/* To run, it is followed by the arguments, a window for each array, the moves, the knots of the
+ * range's load, and the moves' bytes. */
 struct request {
     enum request_kind kind;
-    int threads, move_count;
+    int threads, move_count, knot_count;
     uint64_t loop;
     long counts[YOKE_MAX_DIMENSIONS];
     struct yoke_range range;
     double work;
+    double sent_s; /* since rank 0's run began */
     struct spans spans;
     uint64_t staying;              /* spans that are in lodgings... */
     int lodgings[YOKE_MAX_ARRAYS]; /* ...with these numbers */
@@ -37,7 +41,7 @@ struct errand_request {
 /* After a run, it is followed by the bytes of the moves that come back. */
 struct reply {
     bool done;
-    int device_count, share_count;
+    int device_count, share_count, span_count;
     double busy_s;
     union yoke_value sums[YOKE_MAX_SUMS];
 };
@@ -46,14 +50,16 @@ struct request_parts {
     union yoke_value *arguments;
     struct window *windows;
     struct move *moves;
+    struct knot *knots;
     char *bytes;
 };
 
-static inline size_t request_head_bytes(const struct yoke_loop *loop, int move_count)
+static inline size_t request_head_bytes(const struct yoke_loop *loop, int move_count,
+                                        int knot_count)
 {
     return sizeof(struct request) + (size_t)loop->argument_count * sizeof(union yoke_value) +
            (size_t)loop->shape.array_count * sizeof(struct window) +
-           (size_t)move_count * sizeof(struct move);
+           (size_t)move_count * sizeof(struct move) + (size_t)knot_count * sizeof(struct knot);
 }
 
 static inline struct request_parts request_parts(struct request *request,
@@ -62,7 +68,8 @@ static inline struct request_parts request_parts(struct request *request,
     struct request_parts parts = {.arguments = (union yoke_value *)(request + 1)};
     parts.windows = (struct window *)(parts.arguments + loop->argument_count);
     parts.moves = (struct move *)(parts.windows + loop->shape.array_count);
-    parts.bytes = (char *)(parts.moves + request->move_count);
+    parts.knots = (struct knot *)(parts.moves + request->move_count);
+    parts.bytes = (char *)(parts.knots + request->knot_count);
     return parts;
 }
 

@@ -86,21 +86,24 @@ static void start(struct worker *worker, struct task *task)
         !shipment_admit(task->mirror, &rank->footprint))
         return;
     task->bytes = shipment_bytes(footprint);
-    size_t bytes =
-        request_head_bytes(loop, footprint->count) + (size_t)footprint_bytes(footprint, MOVE_IN);
+    const struct load *load = task->launch->load;
+    int knots = load->count ? REQUEST_KNOTS : 0;
+    size_t bytes = request_head_bytes(loop, footprint->count, knots) +
+                   (size_t)footprint_bytes(footprint, MOVE_IN);
     struct request *request = (struct request *)scratch_reserve(&rank->request, whole_units(bytes));
     if (!request)
         return;
-    *request = (struct request){REQUEST_RUN,
-                                worker->threads,
-                                footprint->count,
-                                loop->hash,
-                                {0},
-                                task->range,
-                                task->launch->work,
-                                *task->spans,
-                                task->stays ? task->stays->spans : 0,
-                                {0}};
+    *request = (struct request){.kind = REQUEST_RUN,
+                                .threads = worker->threads,
+                                .move_count = footprint->count,
+                                .knot_count = knots,
+                                .loop = loop->hash,
+                                .range = task->range,
+                                .work = task->launch->work * MAX(load_of(load, task->range), 1e-9) /
+                                        (double)range_length(task->range),
+                                .sent_s = start_s - runtime.start_s,
+                                .spans = *task->spans,
+                                .staying = task->stays ? task->stays->spans : 0};
     memcpy(request->counts, iterations->counts, (size_t)loop->dimensions * sizeof(long));
     struct request_parts parts = request_parts(request, loop);
     memcpy(parts.arguments, iterations->arguments,
@@ -114,6 +117,8 @@ static void start(struct worker *worker, struct task *task)
             parts.windows[span] = task->stays->of_span[span].window;
         }
     }
+    if (knots)
+        load_excerpt(load, task->range, parts.knots, knots);
     shipment_pack(footprint, parts.bytes);
     send_request(rank, bytes);
     /* Home will not poll again until it has done its own portion. */
@@ -210,7 +215,7 @@ static bool finished_errand(struct worker *worker, struct errand *errand)
     return true;
 }
 
-void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
+void ranks_add(const struct yoke_transport *table, int threads, bool same_host, uint64_t identity)
 {
     static const struct worker_calls CALLS = {prepare, start,        finished,
                                               reaches, start_errand, finished_errand};
@@ -227,7 +232,8 @@ void ranks_add(const struct yoke_transport *table, int threads, bool same_host)
                             same_host ? NEAR_CHUNK_S : FAR_CHUNK_S,
                             same_host ? NEAR_BYTE_S : FAR_BYTE_S,
                             PACKING_BYTE_S,
-                            false};
+                            .identity = next_random(&identity) + ((uint64_t)threads << 32) +
+                                        (uint64_t)count};
     ranks[count] = (struct rank){.worker = worker, .number = count + 1};
     count++;
 }
@@ -294,5 +300,7 @@ void ranks_stop(struct record *record)
             record_add_device(record, devices[d]);
         for (int s = 0; s < reply->share_count; s++)
             record_add_share(record, shares[s]);
+        record_add_spans(record, (const struct span_record *)(shares + reply->share_count),
+                         reply->span_count);
     }
 }

@@ -8,7 +8,7 @@
 #include <yoke/transport.h>
 
 /* Adds the next rank. With no threads it has only its GPUs to offer. */
-void ranks_add(const struct yoke_transport *table, int threads, bool same_host);
+void ranks_add(const struct yoke_transport *table, int threads, bool same_host, uint64_t identity);
 
 int ranks_count(void);
 struct worker *ranks_worker(int index);

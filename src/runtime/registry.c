@@ -63,7 +63,8 @@ static void add_entry(struct yoke_loop *loop)
     entry->hash = loop->hash;
     entry->line = loop->line;
     entries[entry_count++] = entry;
-    loop->number = entry_count;
+    entry->is_mobile = loop->flags & YOKE_LOOP_ANYWHERE;
+    loop->number = entry->number = entry_count;
 }
 
 EXPORT void yoke_register(int abi, struct yoke_loop *loops, int count)
@@ -142,6 +143,11 @@ struct notes *notes_for(const struct yoke_loop *loop)
     return notes;
 }
 
+struct notes *notes_if_any(int number)
+{
+    return own_notebook && number < own_notebook->page_count ? own_notebook->pages[number] : NULL;
+}
+
 struct entry *registry_entry(int number)
 {
     take_lock();
@@ -160,6 +166,14 @@ const struct yoke_loop *registry_find(uint64_t hash)
     return loop;
 }
 
+const struct entry *registry_find_entry(uint64_t hash)
+{
+    const struct entry *entry;
+    for (int number = 1; (entry = registry_entry(number)) && entry->hash != hash;)
+        number++;
+    return entry;
+}
+
 struct notes registry_totals(int number)
 {
     struct notes totals = {0};
@@ -171,6 +185,9 @@ struct notes registry_totals(int number)
         totals.launches += notes->launches;
         totals.declined += notes->declined;
         totals.seconds += notes->seconds;
+        totals.errors += notes->errors;
+        totals.predictions += notes->predictions;
+        totals.predictor = notes->predictor ? notes->predictor : totals.predictor;
         totals.cpu.iterations += notes->cpu.iterations;
         totals.cpu.busy_s += notes->cpu.busy_s;
         if (*notes->why_declined)

@@ -7,6 +7,7 @@
 #include "runtime/cluster.h"
 #include "runtime/drivers.h"
 #include "runtime/guest.h"
+#include "runtime/models.h"
 #include "runtime/ranks.h"
 #include "runtime/report.h"
 #include "runtime/watch.h"
@@ -70,6 +71,7 @@ static void finish(int status, void *unused)
     if (runtime.recording)
         record_own(&record);
     ranks_stop(&record);
+    models_keep();
     bool reported = !runtime.recording || report_run(&record);
     bool lacks_gpu = runtime.settings.require_gpu && !any_gpu_worked(&record);
     if (lacks_gpu)
@@ -94,8 +96,9 @@ static void initialise_once(void)
     runtime.broken = !settings_read(settings, environ, &runtime.complaint);
     if (!*settings->plugin_folder && yoke_plugin_folder)
         snprintf(settings->plugin_folder, sizeof settings->plugin_folder, "%s", yoke_plugin_folder);
+    runtime.tracing = *settings->report || *settings->trace;
     runtime.recording =
-        *settings->report || settings->summary || settings->require_gpu || settings->check;
+        runtime.tracing || settings->summary || settings->require_gpu || settings->check;
     runtime.random = settings->split_seed;
     runtime.quota = cores_quota();
     runtime.start_s = clock_seconds();
@@ -128,6 +131,7 @@ EXPORT void yoke_start_program(void)
 
     /* These belong to this run, not to the programs that it starts. */
     unsetenv("YOKE_REPORT");
+    unsetenv("YOKE_TRACE");
     unsetenv("YOKE_SUMMARY");
     unsetenv("YOKE_REQUIRE");
     unsetenv("YOKE_JOURNAL");

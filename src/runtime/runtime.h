@@ -11,6 +11,7 @@ struct runtime {
     bool broken; /* a setting is bad, so no loop runs as a kernel */
     struct yoke_status complaint;
     bool recording; /* every launch is timed, for the report or the summary */
+    bool tracing;   /* and goes on the timeline */
     double start_s;
     int quota; /* the cgroup's, in cores */
     int rank;

@@ -5,11 +5,13 @@
 #include "runtime/gpus.h"
 #include "runtime/guest.h"
 #include "runtime/keeper.h"
+#include "runtime/models.h"
 #include "runtime/protocol.h"
 #include "runtime/record.h"
 #include "runtime/runtime.h"
 #include "runtime/serve_errand.h"
 #include "runtime/share.h"
+#include "runtime/timeline.h"
 
 #include <unistd.h>
 
@@ -78,6 +80,8 @@ static void forget_windows(const struct server *server, const struct request *re
 static size_t run(struct server *server, struct request *request, const struct yoke_loop *loop)
 {
     server->is_stepping = request->staying;
+    if (runtime.tracing)
+        timeline_set_clock(request->sent_s);
     struct request_parts parts = request_parts(request, loop);
     struct footprint footprint = {.moves = parts.moves, .count = request->move_count};
     size_t result_bytes = (size_t)footprint_bytes(&footprint, MOVE_OUT);
@@ -89,7 +93,9 @@ static size_t run(struct server *server, struct request *request, const struct y
                             request->threads,
                             &request->spans,
                             .watched = "",
-                            .travelling = ~request->staying};
+                            .travelling = ~request->staying,
+                            .load = &(struct load){parts.knots, request->knot_count, 0},
+                            .nest_work = request->work};
     int64_t shifts[YOKE_MAX_ARRAYS] = {0};
     if (!launch.notes || !relocate(server, request, parts, loop->shape.array_count, shifts))
         return 0;
@@ -99,6 +105,7 @@ static size_t run(struct server *server, struct request *request, const struct y
             parts.bytes += box_bytes(&move->box);
         }
     }
+    models_recall(&launch);
     double start_s = clock_seconds();
     loop->clear_sums(reply->sums);
     launch_run(&launch);
@@ -122,15 +129,19 @@ static size_t give_record(struct server *server)
         record_own(&record);
     size_t device_bytes = (size_t)record.device_count * sizeof *record.devices;
     size_t share_bytes = (size_t)record.share_count * sizeof *record.shares;
-    struct reply *reply = new_reply(server, device_bytes + share_bytes);
+    size_t span_bytes = (size_t)record.span_count * sizeof *record.spans;
+    struct reply *reply = new_reply(server, device_bytes + share_bytes + span_bytes);
+    reply->span_count = record.span_count;
     reply->device_count = record.device_count;
     reply->share_count = record.share_count;
     if (device_bytes)
         memcpy(reply + 1, record.devices, device_bytes);
     if (share_bytes)
         memcpy((char *)(reply + 1) + device_bytes, record.shares, share_bytes);
+    if (span_bytes)
+        memcpy((char *)(reply + 1) + device_bytes + share_bytes, record.spans, span_bytes);
     record_free(&record);
-    return device_bytes + share_bytes;
+    return device_bytes + share_bytes + span_bytes;
 }
 
 /* It leaves by _exit, so that none of the program's destructors runs here. */
@@ -157,6 +168,7 @@ _Noreturn void serve(const struct yoke_transport *transport)
         send_reply(&server, extra_bytes);
     }
     send_reply(&server, give_record(&server));
+    models_keep();
     cluster_leave();
     _exit(0);
 }

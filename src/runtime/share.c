@@ -4,6 +4,8 @@
 #include "base/common.h"
 #include "runtime/gpus.h"
 #include "runtime/indexes.h"
+#include "runtime/models.h"
+#include "runtime/predict.h"
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
 #include "runtime/watch.h"
@@ -16,9 +18,6 @@ static const double SHORTEST_SHARED_S = 1e-4;
 /* Starting a GPU takes a few tenths of a second, and building a kernel a few hundredths; exit
  * waits for both. So each begins only once a loop has taken, or will take, about that long. */
 static const double WORTH_A_SEARCH_S = 0.25, WORTH_A_BUILD_S = 0.03;
-
-/* A transfer this large tells the link's speed rather than its latency. */
-enum { LARGE_BYTES = 1 << 18, MOST_SETBACKS = 10 };
 
 int worker_count(void)
 {
@@ -36,7 +35,7 @@ struct sharing *share_sharing_of(const struct yoke_loop *loop)
     size_t pairings = (size_t)ranks_count() + MAX_GPUS;
     if (!entry->sharing &&
         (entry->sharing = calloc(1, sizeof(struct sharing) + pairings * sizeof(struct pairing))))
-        entry->sharing->window = window_after(1);
+        entry->sharing->window = window_after(0, 1);
     return entry->sharing;
 }
 
@@ -63,8 +62,8 @@ static double home_iteration_s(const struct shared_launch *shared)
 {
     const struct launch *launch = shared->launch;
     double known_s = launch->notes->unit_s * launch->work;
-    if (shared->home_iterations && !launch->notes->measured)
-        known_s = shared->home_thread_s / (double)shared->home_iterations;
+    if (shared->home_load > 0 && !launch->notes->measured)
+        known_s = shared->home_thread_s / shared->home_load;
     return MAX(known_s, 1e-12);
 }
 
@@ -72,20 +71,28 @@ static double home_iteration_s(const struct shared_launch *shared)
 static struct device_model model_of(const struct shared_launch *shared, int index)
 {
     const struct worker *worker = worker_at(index);
-    double unit_s = shared->sharing->pairings[index].unit_s;
+    const struct survey *survey = &shared->survey;
+    models_recall_worker(shared->launch, shared->sharing, index);
+    struct speed speed = shared->sharing->pairings[index].speed;
     double computing_s =
-        unit_s ? unit_s * shared->launch->work
-               : home_iteration_s(shared) /
-                     (worker->threads ? worker->threads : MAX(shared->launch->threads, 1));
-    return (struct device_model){computing_s + shared->iteration_bytes * worker->byte_s,
-                                 shared->common_bytes * worker->byte_s, worker->chunk_s,
-                                 shared->iteration_bytes * worker->packing_byte_s};
+        speed.unit_s ? speed.unit_s * shared->launch->work
+                     : home_iteration_s(shared) /
+                           (worker->threads ? worker->threads : MAX(shared->launch->threads, 1));
+    double moving_s = survey->iteration_bytes * worker->byte_s;
+    return (struct device_model){.iteration_s = computing_s + moving_s,
+                                 .moving_s = moving_s,
+                                 .start_s = survey->common_bytes * worker->byte_s,
+                                 .chunk_s = worker->chunk_s,
+                                 .burden_s = survey->iteration_bytes * worker->packing_byte_s,
+                                 .fill = speed.fill,
+                                 .is_guess = !speed.unit_s,
+                                 .is_wide = !worker->threads};
 }
 
 static double outlook_s(const struct launch *launch, double iteration_s)
 {
-    return launch->notes->spent_s +
-           iteration_s * (double)range_length(launch->iterations.range) / MAX(launch->threads, 1);
+    return launch->notes->spent_s + launch->notes->earlier_s +
+           iteration_s * load_of(launch->load, launch->iterations.range) / MAX(launch->threads, 1);
 }
 
 static void search_if_worth_it(double outlook)
@@ -103,6 +110,7 @@ bool share_update_models(struct shared_launch *shared)
     bool expecting = !gpus_search_is_over();
     plan->count = 1 + worker_count();
     plan->models[HOME].iteration_s = plan->threads ? thread_s / plan->threads : 0;
+    plan->models[HOME].is_guess = !launch->notes->measured;
     for (int i = 0; i < worker_count(); i++) {
         struct worker *worker = worker_at(i);
         struct pairing *pairing = &shared->sharing->pairings[i];
@@ -120,55 +128,12 @@ bool share_update_models(struct shared_launch *shared)
     return expecting;
 }
 
-static void blend(double *estimate, double sample)
-{
-    *estimate = *estimate ? (*estimate + sample) / 2 : sample;
-}
-
-void share_learn_speed(struct shared_launch *shared, int index)
-{
-    struct post *post = &shared->posts[index];
-    const struct task *task = &post->task;
-    struct pairing *pairing = task->pairing;
-    if (!post->iterations)
-        blend(&pairing->unit_s,
-              MAX(task->busy_s, 1e-9) / ((double)range_length(task->range) * shared->launch->work));
-    post->iterations += range_length(task->range);
-    pairing->tally.iterations += range_length(task->range);
-    pairing->tally.busy_s += task->busy_s;
-    pairing->tally.bytes += task->bytes;
-}
-
-void share_learn(struct shared_launch *shared, int index, double elapsed_s)
-{
-    struct worker *worker = worker_at(index);
-    const struct post *post = &shared->posts[index];
-    const struct task *task = &post->task;
-    if (!post->iterations) {
-        double error = MAX(elapsed_s, post->expected_s) / MIN(elapsed_s, post->expected_s) - 1;
-        shared->error = MAX(shared->error, task->pairing->unit_s ? error : 1);
-    }
-    share_learn_speed(shared, index);
-
-    /* One slow answer, as from a rank that was asleep, may at most double an estimate. */
-    double overhead_s = MAX(elapsed_s - task->busy_s, 1e-6);
-    if (task->bytes < LARGE_BYTES) {
-        blend(&worker->chunk_s, MIN(overhead_s, 3 * worker->chunk_s));
-    } else {
-        blend(&worker->byte_s,
-              MIN(MAX(overhead_s - worker->chunk_s, overhead_s / 2) / (double)task->bytes,
-                  3 * worker->byte_s));
-        blend(&worker->packing_byte_s,
-              MIN(task->packing_s / (double)task->bytes, 3 * worker->packing_byte_s));
-    }
-}
-
 static double bytes_for(const struct shared_launch *shared, long length)
 {
     struct iterations iterations = shared->launch->iterations;
     iterations.range.end = iterations.range.begin + length;
     struct footprint footprint;
-    double bytes = footprint_of(&footprint, &iterations, &shared->spans)
+    double bytes = footprint_of(&footprint, &iterations, &shared->survey.spans)
                        ? (double)footprint_bytes(&footprint, MOVE_IN) +
                              (double)footprint_bytes(&footprint, MOVE_OUT)
                        : -1;
@@ -187,43 +152,33 @@ static bool survey_data(struct shared_launch *shared, index_reader *reader)
               nest_leaves_indexes(&nest) &&
               nest_is_independent(&nest, YOKE_SCOPE_GRID, &(struct clash){0});
     if (ok)
-        shared->spans = spans_of(&nest);
+        shared->survey.spans = spans_of(&nest);
     nest_free(&nest);
+    shared->sharing->is_unproved = !ok;
     return ok;
+}
+
+static struct survey *kept_survey(const struct shared_launch *shared)
+{
+    return &shared->sharing->surveys[shared->launch->proof % MEMO_COUNT];
 }
 
 /* Fits a line to the bytes that a share of each length would move. */
 static bool estimate_traffic(struct shared_launch *shared)
 {
-    long length = range_length(shared->launch->iterations.range), half = (length + 1) / 2;
-    double all = bytes_for(shared, length), some = bytes_for(shared, half);
-    shared->iteration_bytes = length > half ? MAX(all - some, 0) / (double)(length - half) : 0;
-    shared->common_bytes = MAX(all - shared->iteration_bytes * (double)length, 0);
-    return all >= 0;
-}
-
-/* Rests a loop whose sharing did not pay, for twice as long each time. */
-static void review(struct shared_launch *shared)
-{
     const struct launch *launch = shared->launch;
-    struct sharing *sharing = shared->sharing;
-    long length = range_length(launch->iterations.range);
-    double wall_s = clock_seconds() - shared->start_s,
-           home_s = shared->home_thread_s / MAX(shared->plan.threads, 1);
-    launch->notes->spent_s += wall_s;
-    launch->notes->cpu.iterations += shared->home_iterations;
-    launch->notes->cpu.busy_s += home_s;
-    if (shared->home_iterations)
-        learn_home_speed(launch, shared->home_iterations, shared->home_thread_s);
-    if (shared->home_iterations == length || !shared->home_iterations)
-        return;
-    sharing->window = (sharing->window + window_after(shared->error)) / 2;
-
-    /* In an uneven loop, home's iterations may have been the cheap ones. */
-    bool slower = wall_s > home_s * (double)length / (double)shared->home_iterations &&
-                  (!(launch->iterations.loop->flags & YOKE_LOOP_UNEVEN) || home_s < wall_s / 2);
-    sharing->setbacks = slower ? MIN(sharing->setbacks + 1, MOST_SETBACKS) : 0;
-    sharing->resting = (1L << sharing->setbacks) / 4;
+    struct survey *survey = &shared->survey;
+    if (survey->proof)
+        return true;
+    long length = range_length(launch->iterations.range), half = (length + 1) / 2;
+    double all = bytes_for(shared, length), some = bytes_for(shared, half);
+    survey->iteration_bytes = length > half ? MAX(all - some, 0) / (double)(length - half) : 0;
+    survey->common_bytes = MAX(all - survey->iteration_bytes * (double)length, 0);
+    if (all >= 0 && !(launch->iterations.loop->flags & YOKE_LOOP_INDIRECT)) {
+        survey->proof = launch->proof;
+        *kept_survey(shared) = *survey;
+    }
+    return all >= 0;
 }
 
 static bool plan_and_conduct(struct shared_launch *shared)
@@ -238,11 +193,16 @@ static bool plan_and_conduct(struct shared_launch *shared)
     plan->grain = launch_grain(launch, range_length(plan->range), plan->threads + plan->count - 1);
     bool is_long =
         plan->models[HOME].iteration_s * (double)range_length(plan->range) > WORTH_A_BUILD_S;
-    if (!plan_start(plan) && !shared->insists && !(plan->blind && any) && !(expecting && is_long))
-        return false;
+    plan_choose_order(plan,
+                      launch->notes->foresight &&
+                          launch->load == &launch->notes->foresight->forecast.by_history,
+                      shared->sharing->launches++);
     shared->start_s = clock_seconds();
+    if (!plan_start(plan, shared->start_s) && !shared->insists && !(plan->blind && any) &&
+        !(expecting && is_long))
+        return false;
     conduct(shared);
-    review(shared);
+    review_launch(shared);
     return true;
 }
 
@@ -254,25 +214,32 @@ bool share_open(struct shared_launch *shared, index_reader *reader)
     if (shared->insists)
         share_prepare(launch->iterations.loop);
     if (launch->spans)
-        shared->spans = *launch->spans;
+        shared->survey.spans = *launch->spans;
+    else if (launch->proof && kept_survey(shared)->proof == launch->proof)
+        shared->survey = *kept_survey(shared);
     else if (!survey_data(shared, reader))
         return false;
 
     size_t most = 1 + (size_t)ranks_count() + MAX_GPUS;
     shared->posts = calloc(most, sizeof *shared->posts);
-    shared->plan = (struct plan){.kind = settings->schedule,
-                                 .random = settings->force_split ? &runtime.random : NULL,
-                                 .range = launch->iterations.range,
-                                 .window = shared->sharing->window,
-                                 .threads = settings->use_cpu ? launch->threads : 0,
-                                 .models = calloc(most, sizeof(struct device_model)),
-                                 .shares = calloc(most, sizeof(struct share))};
-    shared->plan.blind = shared->plan.threads && !launch->notes->measured;
+    shared->plan = (struct plan){
+        .kind = settings->splits_evenly ? SCHEDULE_STATIC : settings->schedule,
+        .chunk = settings->splits_evenly ? 0 : settings->chunk,
+        .random = settings->force_split && !settings->splits_evenly ? &runtime.random : NULL,
+        .load = launch->load,
+        .range = launch->iterations.range,
+        .window = shared->sharing->window,
+        .threads = settings->use_cpu ? launch->threads : 0,
+        .models = calloc(most, sizeof(struct device_model)),
+        .shares = calloc(most, sizeof(struct share))};
+    shared->plan.blind =
+        shared->plan.threads && !launch->notes->measured && !launch->notes->earlier_s;
     return shared->posts && shared->plan.models && shared->plan.shares;
 }
 
 void share_close(struct shared_launch *shared)
 {
+    plan_free(&shared->plan);
     free(shared->posts);
     free(shared->plan.models);
     free(shared->plan.shares);
@@ -287,7 +254,7 @@ static bool may_mislead(const struct shared_launch *shared)
     shared->sharing->early_launches += is_early;
     return is_early && !shared->insists && shared->plan.kind == SCHEDULE_LPS &&
            !(launch->iterations.loop->flags & YOKE_LOOP_UNEVEN) &&
-           launch->work < LEAST_WORK_PER_BYTE * shared->iteration_bytes;
+           launch->work < LEAST_WORK_PER_BYTE * shared->survey.iteration_bytes;
 }
 
 /* Reading index arrays costs about as much as the launch, so it is not done in vain for long. */
@@ -316,7 +283,7 @@ static bool may_pay(const struct launch *launch)
     const struct notes *notes = launch->notes;
     double iteration_s = notes->unit_s * launch->work * (notes->measured ? 1 : 30);
     double outlook = outlook_s(launch, iteration_s);
-    if (outlook - notes->spent_s < SHORTEST_SHARED_S)
+    if (outlook - notes->spent_s - notes->earlier_s < SHORTEST_SHARED_S)
         return false;
     if (runtime.settings.require_gpu)
         return true;

@@ -3,8 +3,15 @@
 #define YOKE_RUNTIME_SHARE_H
 
 #include "runtime/worker.h"
-#include "schedule/plan.h"
+
 #include "schedule/thrift.h"
+
+/* What a launch's arguments say of its data. */
+struct survey {
+    unsigned long proof; /* of the launch; 0 until this is complete */
+    struct spans spans;
+    double common_bytes, iteration_bytes; /* that would move */
+};
 
 /* What has been learnt about sharing one loop. */
 struct sharing {
@@ -12,6 +19,11 @@ struct sharing {
     int setbacks; /* launches in a row that sharing did not speed up */
     long resting; /* launches still to run at home because of those */
     int early_launches;
+    unsigned long launches;
+    struct speed home;
+    bool is_unproved; /* its latest launch could not be shown safe to send away */
+    struct survey surveys[MEMO_COUNT];
+
     struct rent rent;
     struct pairing pairings[]; /* by worker */
 };
@@ -35,14 +47,14 @@ bool share_owned(const struct launch *launch);
 /* Readies every worker for a loop, and waits. Returns whether any can run it. */
 bool share_prepare(const struct yoke_loop *loop);
 
-/* The rest is shared by share.c, which decides, conduct.c, which carries out, and stay.c. */
+/* The rest is shared by share.c, which decides, conduct.c, which carries out, review.c and stay.c.
+ */
 
 struct post {
     struct task task;
     bool busy, failed;
-    double started_s, expected_s;
-    struct yoke_range undone[2]; /* after a failure: its chunk, and the rest of its share */
-    long iterations;
+    double started_s;
+    struct yoke_range undone; /* of its portion of a launch on resident data */
 };
 
 struct shared_launch {
@@ -50,15 +62,14 @@ struct shared_launch {
     struct sharing *sharing;
     bool insists;  /* the workers take part whether or not that pays */
     bool is_eager; /* they should build its kernel, however brief the loop */
-    struct spans spans;
-    double common_bytes, iteration_bytes; /* that would move */
-    struct plan plan;                     /* its device N + 1 is worker N */
-    struct post *posts;                   /* by worker */
+    struct survey survey;
+    struct plan plan;   /* its device N + 1 is worker N */
+    struct post *posts; /* by worker */
     double start_s;
 
     long home_iterations;
-    double home_thread_s; /* added up over its threads */
-    double error;         /* the worst of this launch's predictions, as a fraction */
+    double home_load, home_thread_s; /* the second is added up over its threads */
+    double home_end_s;
 };
 
 struct sharing *share_sharing_of(const struct yoke_loop *loop); /* null if memory ran out */
@@ -70,9 +81,16 @@ void share_close(struct shared_launch *shared);
 
 /* Brings the plan's models up to date. Returns whether any worker is still on its way. */
 bool share_update_models(struct shared_launch *shared);
-void share_learn(struct shared_launch *shared, int index, double elapsed_s);
 
-void share_learn_speed(struct shared_launch *shared, int index); /* the first part of that */
+/* review.c: counts a worker's finished task; learns the cost of reaching the worker from it; and
+ * learns from the whole launch. */
+void review_count(struct shared_launch *shared, int index, double end_s);
+void review_link(struct worker *worker, const struct task *task, double elapsed_s);
+void review_launch(struct shared_launch *shared);
+
+/* Rests a loop whose sharing did not pay, for twice as long after each setback. */
+enum { MOST_SETBACKS = 10 };
+
 unsigned long conduct_serial(void); /* a new one, for a launch's tasks */
 void conduct(struct shared_launch *shared);
 

@@ -35,7 +35,7 @@ static bool footprint_for(const struct stay *stay, struct yoke_range range,
     struct iterations iterations = stay->shared.launch->iterations;
     iterations.range = range;
     iterations.reader = fetch_indexes;
-    return footprint_of(footprint, &iterations, &stay->shared.spans);
+    return footprint_of(footprint, &iterations, &stay->shared.survey.spans);
 }
 
 /* A GPU takes no data that is not aligned. Returns false if no worker takes part. */
@@ -45,7 +45,7 @@ static bool cut(struct stay *stay)
     bool any = false;
     stay->count = plan->count;
     for (int d = HOME; d < plan->count; d++) {
-        if (d > ranks_count() && !stay->shared.spans.aligned)
+        if (d > ranks_count() && !stay->shared.survey.spans.aligned)
             plan->models[d].iteration_s = 0;
         double iteration_s = plan->models[d].iteration_s;
         /* What a rank has shown so far was on fresh pages. */
@@ -62,7 +62,7 @@ static bool cut(struct stay *stay)
         return false;
     plan->grain = launch_grain(stay->shared.launch, range_length(plan->range), plan->count);
     if (plan->random)
-        plan_start(plan);
+        plan_start(plan, 0);
     else
         standing_cut(stands, stay->portions, plan->count, plan->range, plan->grain);
     for (int d = HOME; plan->random && d < plan->count; d++)
@@ -138,13 +138,14 @@ static void start_task(struct stay *stay, int device, struct mirror *mirror, uns
     struct post *post = &stay->shared.posts[device - 1];
     post->task = (struct task){.launch = launch,
                                .pairing = &stay->shared.sharing->pairings[device - 1],
-                               .spans = &stay->shared.spans,
+                               .spans = &stay->shared.survey.spans,
                                .stays = &stay->stays,
                                .mirror = mirror,
                                .serial = serial,
                                .range = stay->portions[device].range};
     launch->iterations.loop->clear_sums(post->task.sums);
     post->busy = true;
+    post->started_s = clock_seconds();
     worker_at(device - 1)->calls->start(worker_at(device - 1), &post->task);
 }
 
@@ -175,7 +176,11 @@ static struct yoke_range collect(struct stay *stay, int device)
     task->range.end = rest.begin;
     if (task->done) {
         launch->iterations.loop->merge_sums(launch->sums, task->sums);
-        share_learn_speed(&stay->shared, device - 1);
+        struct speed *speed = &task->pairing->speed;
+        double unit_s = MAX(task->busy_s, 1e-9) /
+                        (MAX(load_of(launch->load, task->range), 1e-9) * launch->work);
+        speed->unit_s = speed->unit_s ? (speed->unit_s + unit_s) / 2 : unit_s;
+        review_count(&stay->shared, device - 1, clock_seconds());
         stay->portions[device].busy_s = task->busy_s;
     }
     return rest;
@@ -205,11 +210,11 @@ static bool run_portions(struct stay *stay, struct mirror *mirrors)
         range_length(stay->portions[HOME].range) ? clock_seconds() - start_s : 0;
     for (int d = HOME + 1; d < stay->count; d++)
         if (stay->shared.posts[d - 1].busy)
-            stay->shared.posts[d - 1].undone[0] = collect(stay, d);
+            stay->shared.posts[d - 1].undone = collect(stay, d);
     stay_note_writes(stay, HOME, &stay->parts[HOME], false);
     bool complete = true;
     for (int d = HOME + 1; d < stay->count; d++) {
-        struct yoke_range undone = stay->shared.posts[d - 1].undone[0];
+        struct yoke_range undone = stay->shared.posts[d - 1].undone;
         if (range_length(undone)) {
             complete = false;
             fetch_for(launch, undone);

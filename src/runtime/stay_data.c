@@ -85,7 +85,7 @@ static uint64_t row_spans(const struct stay *stay)
     const struct yoke_shape *shape = &stay->shared.launch->iterations.loop->shape;
     uint64_t spans = 0;
     for (int i = 0; i < shape->array_count; i++)
-        spans |= shape->arrays[i].spacing ? bit(stay->shared.spans.of_array[i]) : 0;
+        spans |= shape->arrays[i].spacing ? bit(stay->shared.survey.spans.of_array[i]) : 0;
     return spans;
 }
 
@@ -98,8 +98,9 @@ static uint64_t spans_that_must_travel(const struct stay *stay)
     uint64_t spans = launch->travelling, speculative = speculative_spans(&stay->whole),
              rows = row_spans(stay), gapped = 0;
     for (int i = 0; i < shape->array_count; i++)
-        spans |=
-            shape->arrays[i].flags & YOKE_ARRAY_FRESH ? bit(stay->shared.spans.of_array[i]) : 0;
+        spans |= shape->arrays[i].flags & YOKE_ARRAY_FRESH
+                     ? bit(stay->shared.survey.spans.of_array[i])
+                     : 0;
     for (const struct move *move = stay->whole.moves; move < stay->whole.moves + stay->whole.count;
          move++) {
         int64_t hull_bytes = interval_bytes(box_hull(&move->box));
@@ -169,7 +170,7 @@ static void distrust_scalars(const struct stay *stay)
     for (int i = 0; i < all->loop->shape.array_count; i++) {
         int64_t base = all->arguments[i].integer;
         const struct yoke_array *array = &all->loop->shape.arrays[i];
-        if ((doubtful & bit(stay->shared.spans.of_array[i])) && array->extent < 0 &&
+        if ((doubtful & bit(stay->shared.survey.spans.of_array[i])) && array->extent < 0 &&
             !array->spacing && base > 0 && base < FORM_LIMIT)
             keeper_distrust((struct interval){base - LARGEST_SCALAR, base + LARGEST_SCALAR - 1});
     }

@@ -21,7 +21,7 @@ static void credit_devices(const struct record *record, uint64_t loop, double se
         iterations += share->loop == loop ? (double)share->iterations : 0;
     for (const struct share_record *share = record->shares; share < end; share++)
         if (share->loop == loop && share->iterations)
-            credits[record_device_of(record, share)] +=
+            credits[record_find_device(record, share->rank, share->device)] +=
                 seconds * (double)share->iterations / iterations;
 }
 

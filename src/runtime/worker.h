@@ -5,6 +5,7 @@
 
 #include "memory/mirror.h"
 #include "runtime/launch.h"
+#include "schedule/lesson.h"
 
 #include <stdatomic.h>
 
@@ -14,7 +15,8 @@ enum readiness { NOT_ASKED, NOT_YET, READY, NEVER };
 struct pairing {
     enum readiness readiness;
     struct yoke_gpu_kernel *kernel;
-    double unit_s; /* its time for a unit of work; 0 until measured */
+    struct speed speed;
+    bool has_recalled; /* it has looked for its speed in an earlier run's model */
     struct tally tally;
 };
 
@@ -75,6 +77,8 @@ struct worker {
     int threads; /* a rank's, for a first guess of its speed; 0 for a GPU */
     double chunk_s, byte_s, packing_byte_s; /* learnt, from these first guesses */
     atomic_bool lost;                       /* it has failed, and gets no more tasks */
+    uint64_t identity;                      /* the same for the same device in another run */
+    bool has_learnt;                        /* those three are more than guesses */
 };
 
 struct worker_calls {

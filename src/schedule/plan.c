@@ -1,128 +1,68 @@
+/* A plan as it runs: its chunks, and the window that evens out what the prediction missed. */
 #include "schedule/plan.h"
 
 #include "base/common.h"
+#include "base/status.h"
 
-enum { DYNAMIC_CHUNKS_PER_DEVICE = 32, BISECTIONS = 48, CHUNK_GROWTH = 4 };
+#include <stdlib.h>
+
+enum {
+    DYNAMIC_CHUNKS_PER_DEVICE = 32,
+    CHUNK_GROWTH = 4,
+    MOST_TIMINGS = 1 << 15,
+    FINEST_TIMING = 256
+};
 
 /* Shorter chunks would spend a noticeable part of their time on the plan's lock. */
 static const double SHORTEST_HOME_CHUNK_S = 5e-6;
 
-static bool takes_part(const struct plan *plan, int device)
-{
-    return plan->models[device].iteration_s > 0;
-}
+/* Parts of a launch's time: too small to cut further, and too large to be late by. */
+static const double FINEST = 0.005, LATE = 0.025;
 
-static int participants(const struct plan *plan)
-{
-    int count = 0;
-    for (int d = 0; d < plan->count; d++)
-        count += takes_part(plan, d);
-    return count;
-}
+/* Of its share, a device that has never been timed takes this much first. */
+static const double FIRST_PROBE = 1.0 / 32;
 
-/* Home packs and unpacks the others' data, and that must cost it well under doing the work. */
-static bool can_pay(const struct plan *plan, int device)
+/* Chunks are this many times their overhead where the launch allows, and never under the second. */
+static const double WELL_REPAID = 8, BARELY_REPAID = 4;
+
+/* Where chunks cost next to nothing, a wide window is cheap insurance. */
+static const double INSURED_WINDOW = 0.67, NEXT_TO_NOTHING = 1e-3;
+
+/* The thread that tends comes back shortly before a device is due, and from then on this often:
+ * more so, the less its own work matters. */
+static const double EARLY = 0.6, POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5,
+                    LONGEST_POLL_S = 1e-3;
+
+/* Home's chunks are at most this part of a launch, to notice a newcomer or a change of speed. */
+static const double CHUNKS_PER_LAUNCH = 16, LONGEST_CHUNK_S = 1e-2;
+
+/* As far as is known now. */
+static double iteration_s(const struct plan *plan, int device)
 {
     const struct device_model *model = &plan->models[device];
-    return takes_part(plan, device) &&
-           (device == HOME || !takes_part(plan, HOME) ||
-            (!plan->blind && model->burden_s < plan->models[HOME].iteration_s / 2));
+    double pace_s = plan->shares[device].pace_s;
+    return pace_s > 0 ? pace_s + model->moving_s : model->iteration_s;
 }
 
-static double overhead_s(const struct plan *plan, int device)
+/* A device that is overdue has slowed by at least as much, and may take as long again. */
+static double slowing_of(const struct share *share, double now_s)
 {
-    return plan->models[device].chunk_s +
-           (plan->shares[device].chunks ? 0 : plan->models[device].start_s);
+    return share->is_busy && now_s > share->free_at_s
+               ? (now_s - share->started_s) / MAX(share->free_at_s - share->started_s, 1e-9)
+               : 1;
 }
 
-/* The iterations that a device would finish by a deadline, if it is worth starting for them. */
-static double capacity(const struct plan *plan, int device, double deadline_s)
+static double finish_s(const struct plan *plan, int device, double now_s)
 {
-    if (plan->kind == SCHEDULE_STATIC)
-        return takes_part(plan, device);
-    if (!can_pay(plan, device) || deadline_s < 2 * overhead_s(plan, device))
-        return 0;
-    return (deadline_s - overhead_s(plan, device)) / plan->models[device].iteration_s;
+    const struct share *share = &plan->shares[device];
+    double free_s = !share->is_busy ? now_s : MAX(share->free_at_s, 2 * now_s - share->free_at_s);
+    return free_s + plan_overhead_s(plan, device) +
+           share->left_load * iteration_s(plan, device) * slowing_of(share, now_s);
 }
 
-static double total_capacity(const struct plan *plan, double deadline_s)
+static double load_between(const struct plan *plan, long begin, long end)
 {
-    double total = 0;
-    for (int d = 0; d < plan->count; d++)
-        total += capacity(plan, d, deadline_s);
-    return total;
-}
-
-static double finish_time_s(const struct plan *plan)
-{
-    double count = (double)range_length(plan->range), early = 0, late = 1e30;
-    for (int d = 0; d < plan->count; d++)
-        if (can_pay(plan, d))
-            late = MIN(late, 2 * overhead_s(plan, d) + count * plan->models[d].iteration_s);
-    for (int i = 0; i < BISECTIONS; i++)
-        *(total_capacity(plan, (early + late) / 2) < count ? &early : &late) = (early + late) / 2;
-    return late;
-}
-
-static long on_grain(const struct plan *plan, double iterations)
-{
-    return (long)(MIN(iterations, 4e18) / (double)plan->grain + 0.5) * plan->grain;
-}
-
-static void cut_in_proportion(struct plan *plan)
-{
-    double deadline_s = finish_time_s(plan), total = total_capacity(plan, deadline_s), sum = 0;
-    long at = plan->range.begin, length = range_length(plan->range);
-    for (int d = 0; d < plan->count; d++) {
-        sum += capacity(plan, d, deadline_s);
-        long end = sum >= total ? length : on_grain(plan, sum / total * (double)length);
-        plan->shares[d].left = (struct yoke_range){at, plan->range.begin + MIN(end, length)};
-        at = plan->shares[d].left.end;
-    }
-}
-
-static long random_below(const struct plan *plan, long bound)
-{
-    return (long)(next_random(plan->random) % (uint64_t)bound);
-}
-
-/* Each device gets at least a quarter of an even share, so that it has some to pass on. */
-static void cut_at_random(struct plan *plan)
-{
-    long at = plan->range.begin, first = random_below(plan, plan->count),
-         waiting = participants(plan);
-    long least = MAX(range_length(plan->range) / (4 * MAX(waiting, 1)), 1);
-    for (int i = 0; i < plan->count; i++) {
-        int d = (int)((first + i) % plan->count);
-        long left = plan->range.end - at, spare = left - least * waiting;
-        if (!takes_part(plan, d))
-            continue;
-        long length =
-            --waiting <= 0
-                ? left
-                : least + (spare > 0 ? random_below(plan, 2 * spare / (waiting + 1) + 1) : 0);
-        plan->shares[d].left = (struct yoke_range){at, at + MIN(length, left)};
-        at = plan->shares[d].left.end;
-    }
-}
-
-static bool has_common_queue(const struct plan *plan)
-{
-    return !plan->random && (plan->kind == SCHEDULE_DYNAMIC || plan->kind == SCHEDULE_GUIDED);
-}
-
-int plan_start(struct plan *plan)
-{
-    memset(plan->shares, 0, (size_t)plan->count * sizeof *plan->shares);
-    if (has_common_queue(plan)) {
-        plan->shares[HOME].left = plan->range;
-        return participants(plan) - takes_part(plan, HOME);
-    }
-    (plan->random ? cut_at_random : cut_in_proportion)(plan);
-    int others = 0;
-    for (int d = HOME + 1; d < plan->count; d++)
-        others += range_length(plan->shares[d].left) > 0;
-    return others;
+    return order_before(&plan->order, end) - order_before(&plan->order, begin);
 }
 
 /* Takes the far end of the share that would finish last: as much as lets both finish together. */
@@ -131,105 +71,268 @@ static void steal(struct plan *plan, int thief, double now_s)
     int victim = -1;
     double latest_s = 0;
     for (int d = 0; d < plan->count; d++) {
-        const struct share *share = &plan->shares[d];
-        double finish_s = MAX(now_s, share->free_at_s) + overhead_s(plan, d) +
-                          (double)range_length(share->left) * plan->models[d].iteration_s;
-        if (range_length(share->left) && finish_s > latest_s) {
-            latest_s = finish_s;
+        double own_s = range_length(plan->shares[d].left) ? finish_s(plan, d, now_s) : -1;
+        if (own_s > latest_s) {
+            latest_s = own_s;
             victim = d;
         }
     }
-    if (victim < 0 || latest_s - now_s < 2 * overhead_s(plan, thief))
+    double overhead_s = plan_overhead_s(plan, thief), spare_s = latest_s - now_s - overhead_s;
+    if (latest_s - now_s < FINEST * plan->span_s)
+        plan->settled_until_s = now_s + FINEST * plan->span_s / 2;
+    if (victim < 0 || spare_s < overhead_s + (thief == HOME ? 0 : FINEST * plan->span_s))
         return;
-    struct yoke_range *left = &plan->shares[victim].left;
-    double count = (latest_s - now_s - overhead_s(plan, thief)) /
-                   (plan->models[thief].iteration_s + plan->models[victim].iteration_s);
-    long kept = count >= (double)range_length(*left)
-                    ? 0
-                    : on_grain(plan, (double)range_length(*left) - count);
-    long cut = MIN(left->begin + kept, left->end);
-    plan->shares[thief].left = (struct yoke_range){cut, left->end};
-    left->end = cut;
+    /* If it seemed fast, that may have been the load where it was. */
+    if (!plan->models[thief].is_guess && iteration_s(plan, thief) < plan->models[thief].iteration_s)
+        plan->shares[thief].pace_s = 0;
+    const struct share *share = &plan->shares[victim];
+    struct yoke_range left = share->left;
+    double thief_s = iteration_s(plan, thief),
+           victim_s = iteration_s(plan, victim) * slowing_of(share, now_s);
+    long cut = plan_reach(plan, left, MAX(share->left_load - spare_s / (thief_s + victim_s), 0));
+    if (cut == left.end)
+        cut = left.begin + (range_length(left) - 1) / plan->grain * plan->grain;
+    if (load_between(plan, cut, left.end) * thief_s > spare_s)
+        return;
+    plan_assign(plan, thief, (struct yoke_range){cut, left.end});
+    plan_assign(plan, victim, (struct yoke_range){left.begin, cut});
 }
 
-/* Chunks start short and grow, since a wrong guess would keep thread 0 from polling for long. */
-static double home_chunk(const struct plan *plan, double left)
+/* Takes all that a failed device left. */
+static void adopt(struct plan *plan, int heir)
+{
+    for (int d = HOME + 1; d < plan->count && !range_length(plan->shares[heir].left); d++) {
+        if (!takes_part(plan, d)) {
+            plan_assign(plan, heir, plan->shares[d].left);
+            plan_assign(plan, d, (struct yoke_range){0, 0});
+        }
+    }
+}
+
+static double longest_home_chunk_s(const struct plan *plan, double now_s, bool tends)
+{
+    double launch_s = plan->span_s > 0 && !plan->models[HOME].is_guess
+                          ? plan->span_s
+                          : plan->models[HOME].iteration_s * (double)range_length(plan->range);
+    double part = MIN(2 * plan->shares[HOME].speed / plan->speed / plan->threads, 1);
+    double poll_s = MIN(MAX(launch_s * part / POLLS_PER_LAUNCH, SHORTEST_POLL_S), LONGEST_POLL_S);
+    double longest_s = MIN(launch_s / CHUNKS_PER_LAUNCH, LONGEST_CHUNK_S);
+    for (int d = HOME + 1; tends && d < plan->count && longest_s > poll_s; d++)
+        if (plan->shares[d].is_busy)
+            longest_s = MIN(longest_s, EARLY * (plan->shares[d].free_at_s - now_s));
+    return MAX(longest_s, poll_s);
+}
+
+/* Chunks grow by steps, since a wrong guess would keep a thread away for long. */
+static double home_load(const struct plan *plan, double longest_s)
 {
     const struct share *share = &plan->shares[HOME];
-    double thread_s = plan->models[HOME].iteration_s * plan->threads;
-    double chunk = MIN(MAX(left / (2 * plan->threads), SHORTEST_HOME_CHUNK_S / thread_s),
-                       plan->poll_s / MAX(thread_s, share->recent_s));
+    double thread_s = iteration_s(plan, HOME) * plan->threads;
+    double load = MIN(MAX(share->left_load / (2 * plan->threads), SHORTEST_HOME_CHUNK_S / thread_s),
+                      longest_s / thread_s);
     if (plan->blind)
-        return MIN(chunk, (double)share->last_chunk * 2);
-    return share->chunks ? MIN(chunk, (double)share->last_chunk * CHUNK_GROWTH) : chunk;
+        return MIN(load, share->last_load * 2);
+    return share->chunks ? MIN(load, share->last_load * CHUNK_GROWTH) : load;
 }
 
-static double chunk_size(const struct plan *plan, int device, long left)
+/* A chunk is as large as would not be late if its device slowed by as much as the window allows
+ * for. The larger the device's `part` of all speed, the longer the whole launch would then take. */
+static double worker_load(const struct plan *plan, int device, double now_s)
 {
-    const struct device_model *model = &plan->models[device];
-    int takers = device == HOME ? plan->threads : 1;
-    if (plan->kind == SCHEDULE_DYNAMIC)
-        return (double)range_length(plan->range) /
-               (DYNAMIC_CHUNKS_PER_DEVICE * participants(plan) * takers);
-    if (plan->kind == SCHEDULE_GUIDED)
-        return (double)left / (2 * participants(plan) * takers);
-    if (device == HOME)
-        return home_chunk(plan, (double)left);
-    if (plan->kind == SCHEDULE_STATIC || participants(plan) == 1)
-        return (double)(left + plan->grain);
-    double fraction = 1 - (plan->shares[device].chunks ? MAX(plan->window, 0.5) : plan->window);
-    /* Where iterations have turned out cheap, the wait for the next chunk must still be repaid. */
     const struct share *share = &plan->shares[device];
-    double least = 4 * model->chunk_s / model->iteration_s;
-    if (share->recent_s > 0)
-        least = MAX(least, MIN(4 * model->chunk_s / share->recent_s,
-                               (double)share->last_chunk * CHUNK_GROWTH));
-    return MAX((double)left * fraction, least);
+    const struct device_model *model = &plan->models[device];
+    double overhead_s = plan_overhead_s(plan, device) - (share->chunks ? 0 : model->start_s);
+    double each_s = iteration_s(plan, device), part = MIN(1 / each_s / plan->speed, 1);
+    double rest_s = MAX(plan->deadline_s - now_s, plan->waiting_load / plan->speed);
+    double waste_s = overhead_s * MIN(part * plan->count, 1);
+    double window = MAX(plan->window, waste_s < NEXT_TO_NOTHING * plan->span_s ? INSURED_WINDOW
+                                      : share->chunks                          ? 0.5
+                                                                               : 0);
+    double load = MIN(share->left_load, rest_s / each_s) / (part + (1 - part) / (1 - window));
+    double repaid_s = MIN(WELL_REPAID * waste_s, plan->span_s / 3);
+    double least = MAX(MAX(BARELY_REPAID * overhead_s, FINEST * plan->span_s), repaid_s) / each_s;
+    if (model->is_guess) {
+        double most =
+            share->chunks ? share->last_load * CHUNK_GROWTH : share->left_load * FIRST_PROBE;
+        most = MAX(most, BARELY_REPAID * overhead_s / each_s);
+        load = MIN(load, most);
+        least = MIN(least, most);
+    }
+
+    load = MAX(load, least);
+    return share->left_load - load < least / 2 ? share->left_load : load;
 }
 
-struct yoke_range plan_take(struct plan *plan, int device, double now_s)
+/* Where the next chunk of some positions ends. */
+static long chunk_end(const struct plan *plan, int device, struct yoke_range left, double now_s,
+                      bool tends)
+{
+    long length = range_length(left), size;
+    if (plan->random) {
+        size = 1 + (long)(next_random(plan->random) % (2 * (uint64_t)length));
+        return left.begin + MIN(size, length);
+    }
+    if (has_common_queue(plan)) {
+        long takers = (long)plan_participants(plan) * (device == HOME ? plan->threads : 1);
+        size = plan->kind == SCHEDULE_GUIDED
+                   ? length / (2 * takers)
+                   : range_length(plan->range) / (DYNAMIC_CHUNKS_PER_DEVICE * takers);
+        size = plan->chunk ? plan->chunk : MAX(size / plan->grain, 1) * plan->grain;
+    } else if (device == HOME) {
+        size = plan_reach(plan, left, home_load(plan, longest_home_chunk_s(plan, now_s, tends))) -
+               left.begin;
+    } else if (plan->kind == SCHEDULE_STATIC ||
+               (!takes_part(plan, HOME) && plan_participants(plan) == 1)) {
+        size = length;
+    } else {
+        size = plan_reach(plan, left, worker_load(plan, device, now_s)) - left.begin;
+    }
+    return left.begin + MIN(MAX(size, plan->chunk ? 1 : plan->grain), length);
+}
+
+/* A slow device leaves alone a grain that it would be late with. A faster one will steal it. */
+static bool is_too_heavy(const struct plan *plan, int device, long length, double seconds,
+                         double now_s)
+{
+    return device != HOME && length <= plan->grain && takes_part(plan, HOME) &&
+           plan->models[device].iteration_s > 2 * plan->fastest_s &&
+           now_s + seconds > MAX(plan->deadline_s, now_s) + LATE * plan->span_s;
+}
+
+struct yoke_range plan_take(struct plan *plan, int device, double now_s, bool tends)
 {
     struct share *share = &plan->shares[device];
-    struct yoke_range *left = has_common_queue(plan) ? &plan->shares[HOME].left : &share->left;
-    if (!takes_part(plan, device))
+    int owner = has_common_queue(plan) ? HOME : device;
+    bool predicts = !plan->random && plan->kind == SCHEDULE_LPS;
+    if (!takes_part(plan, device) || !plan->waiting)
         return (struct yoke_range){0, 0};
-    if (!range_length(*left) && !plan->random && plan->kind == SCHEDULE_LPS &&
-        can_pay(plan, device))
-        steal(plan, device, now_s);
-    long length = range_length(*left);
-    if (!length)
-        return *left;
+    if (!range_length(plan->shares[owner].left) && (!predicts || plan_can_pay(plan, device))) {
+        if (plan->has_failure)
+            adopt(plan, owner);
+        if (predicts && !range_length(share->left) &&
+            (device == HOME || now_s >= plan->settled_until_s))
+            steal(plan, device, now_s);
+    }
+    struct yoke_range left = plan->shares[owner].left;
+    if (!range_length(left))
+        return (struct yoke_range){0, 0};
 
-    long size = plan->random ? 1 + random_below(plan, 2 * length)
-                             : on_grain(plan, chunk_size(plan, device, length));
-    size = MAX(size, plan->random ? 1 : plan->grain);
-    struct yoke_range chunk = {left->begin, left->begin + MIN(size, length)};
-    left->begin = chunk.end;
-    share->free_at_s = now_s + overhead_s(plan, device) +
-                       (double)range_length(chunk) * plan->models[device].iteration_s;
+    struct yoke_range chunk = order_iterations(
+        &plan->order, (struct yoke_range){left.begin, chunk_end(plan, device, left, now_s, tends)});
+    double load = load_of(plan->load, chunk);
+    double seconds = plan_overhead_s(plan, device) + load * iteration_s(plan, device);
+    if (predicts && is_too_heavy(plan, device, range_length(chunk), seconds, now_s))
+        return (struct yoke_range){0, 0};
+    plan_assign(plan, owner, (struct yoke_range){left.begin + range_length(chunk), left.end});
+    plan->waiting -= range_length(chunk);
+    plan->waiting_load -= load;
+    if (!share->chunks++ && !plan->models[device].is_guess)
+        share->pace_weight = LATE * (share->left_load + load);
+    share->started_s = now_s;
+    share->free_at_s = now_s + seconds;
     share->last_chunk = range_length(chunk);
-    share->chunks++;
+    share->last_load = load;
+    share->is_busy = device != HOME;
+    if (owner != device) /* plan_fail needs to know where the chunk ends */
+        share->left =
+            (struct yoke_range){left.begin + share->last_chunk, left.begin + share->last_chunk};
     return chunk;
 }
 
-struct yoke_range plan_retire(struct plan *plan, int device)
+static void add_chunk(struct chunks *chunks, double length, double load, double filled,
+                      double busy_s)
 {
-    struct yoke_range left = plan->shares[device].left;
-    plan->shares[device].left.end = left.begin;
+    double seconds = busy_s * length / load;
+
+    chunks->load += filled;
+    chunks->busy_s += busy_s;
+    if (!chunks->largest || length < chunks->smallest) {
+        chunks->smallest = length;
+        chunks->smallest_s = seconds;
+    }
+    if (length > chunks->largest) {
+        chunks->largest = length;
+        chunks->largest_s = seconds;
+    }
+}
+
+/* Neighbours are joined, as long as that leaves enough to show where the load lies. */
+static void note_timing(struct plan *plan, struct timing timing)
+{
+    struct share *share = &plan->shares[timing.device];
+    struct timing *last = share->timing ? &plan->timings[share->timing - 1] : NULL;
+    if (last && last->range.end == timing.range.begin &&
+        (last->seconds + timing.seconds) * FINEST_TIMING < plan->span_s * plan->count) {
+        last->range.end = timing.range.end;
+        last->seconds += timing.seconds;
+        return;
+    }
+    if (plan->timing_count == MOST_TIMINGS)
+        return;
+    share->timing = plan->timing_count + 1;
+    if (plan->timing_count == plan->timing_capacity) {
+        plan->timing_capacity = 2 * plan->timing_capacity + 32;
+        plan->timings = grow_or_end(plan->timings, (size_t)plan->timing_capacity, sizeof timing);
+    }
+    plan->timings[plan->timing_count++] = timing;
+}
+
+void plan_done(struct plan *plan, int device, struct yoke_range chunk, double busy_s, double now_s)
+{
+    struct share *share = &plan->shares[device];
+    const struct device_model *model = &plan->models[device];
+    double length = (double)range_length(chunk), own = MAX(load_of(plan->load, chunk), 1e-9),
+           load = own * (1 + model->fill / length);
+    add_chunk(&share->done, length, own, load, busy_s);
+    note_timing(plan, (struct timing){chunk, busy_s * own / load, device});
+    if (device != HOME) {
+        double expected_s = share->free_at_s - share->started_s,
+               elapsed_s = MAX(now_s - share->started_s, 1e-9);
+        if (share->chunks == 1)
+            share->error = MAX(elapsed_s, expected_s) / MIN(elapsed_s, expected_s) - 1;
+        share->slowing = MAX(share->slowing, elapsed_s / MAX(expected_s, LATE * plan->span_s));
+    }
+    share->is_busy = false;
+
+    /* The latest chunks say most about the next. */
+
+    double weight = MIN(share->pace_weight, MAX(3 * load, LATE * share->left_load));
+    double before_s = iteration_s(plan, device) - model->moving_s;
+    share->pace_s =
+        MAX((before_s * weight + busy_s / (device == HOME ? plan->threads : 1)) / (weight + load),
+            1e-15);
+    share->pace_weight = weight + load;
+
+    double speed = 1 / iteration_s(plan, device);
+    plan->speed += speed - share->speed;
+    share->speed = speed;
+}
+
+void plan_fail(struct plan *plan, int device, long undone)
+{
+    struct share *share = &plan->shares[device];
+    plan_assign(plan, device, (struct yoke_range){share->left.begin - undone, share->left.end});
+    plan->waiting += undone;
+    plan->has_failure = true;
     plan->models[device].iteration_s = 0;
-    return left;
+    share->is_busy = false;
 }
 
-bool plan_adopt(struct plan *plan, int device, struct yoke_range range)
+struct yoke_range plan_leftover(struct plan *plan)
 {
-    if (!takes_part(plan, device) ||
-        (!plan->random && plan->kind == SCHEDULE_LPS && !can_pay(plan, device)))
-        return false;
-    plan->shares[has_common_queue(plan) ? HOME : device].left = range;
-    return true;
+    for (int d = 0; d < plan->count && plan->waiting; d++) {
+        struct yoke_range *left = &plan->shares[d].left;
+        if (range_length(*left)) {
+            struct yoke_range chunk = order_iterations(&plan->order, *left);
+            left->begin += range_length(chunk);
+            plan->waiting -= range_length(chunk);
+            return chunk;
+        }
+    }
+    return (struct yoke_range){0, 0};
 }
 
-double window_after(double error)
+void plan_free(struct plan *plan)
 {
-    return MIN(0.1 + 2 * error, 0.75);
+    free(plan->timings);
 }

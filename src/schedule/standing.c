@@ -1,7 +1,7 @@
 #include "schedule/standing.h"
 
 #include "base/common.h"
-#include "schedule/plan.h"
+#include "schedule/load.h"
 
 /* A smaller imbalance is noise. A move must be repaid several times, since that may be too. */
 static const double LEAST_LOSS = 0.04, REPAYMENTS = 8, LEAST_SEEN_S = 5e-3, FORGOTTEN_AFTER_S = 1;

@@ -10,7 +10,7 @@ function(add_unit_test subject)
   set_tests_properties(unit.${subject} PROPERTIES LABELS "unit;asan" TIMEOUT 120)
 endfunction()
 
-foreach(subject box inequalities proof footprint ledger plan contest standing thrift cores
+foreach(subject box inequalities proof footprint ledger plan forecast contest standing thrift cores
                 settings cache arena files)
   add_unit_test(${subject})
 endforeach()

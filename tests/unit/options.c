@@ -105,9 +105,10 @@ TEST(own_flags_are_kept_from_cc)
 TEST(a_bad_own_flag_is_named_with_the_way_out)
 {
     assert_false(parses("-fyoke-emit="));
-    assert_string_equal(status.message, "'-fyoke-emit=' is not a flag; yoke's own are "
-                                        "-fyoke-exact, -fyoke-explain, -fyoke-emit=DIR, "
-                                        "-fyoke-isa=LIST and -fyoke-watch=all or none");
+    assert_string_equal(status.message,
+                        "'-fyoke-emit=' is not a flag; yoke's own are "
+                        "-fyoke-exact, -fyoke-explain, -fyoke-emit=DIR, "
+                        "-fyoke-isa=LIST, -fyoke-pack=none and -fyoke-watch=all or none");
     assert_false(parses("-fyoke-isa=avx2,mmx"));
     assert_string_equal(
         status.message,

@@ -1,5 +1,5 @@
 /* The planner, on made-up machines and a made-up clock. */
-#include "schedule/plan.h"
+#include "schedule/lesson.h"
 #include "unit/support/test.h"
 
 #include <math.h>
@@ -11,6 +11,7 @@ struct machine {
     struct device_model models[MOST_DEVICES];
     struct share shares[MOST_DEVICES];
     uint64_t random;
+    struct forecast forecast;
 };
 
 static struct machine machine;
@@ -18,10 +19,11 @@ static struct machine machine;
 static struct plan *plan_of(long iterations, int count, const struct device_model *models)
 {
     memcpy(machine.models, models, (size_t)count * sizeof *models);
+    plan_free(&machine.plan);
     machine.plan = (struct plan){.range = {0, iterations},
                                  .grain = 1,
                                  .window = 0.25,
-                                 .poll_s = 1e-3,
+                                 .load = &EVEN_LOAD,
                                  .threads = 1,
                                  .count = count,
                                  .models = machine.models,
@@ -32,6 +34,38 @@ static struct plan *plan_of(long iterations, int count, const struct device_mode
 #define PLAN(iterations, ...)                                                                      \
     plan_of(iterations, COUNT(((struct device_model[]){__VA_ARGS__})),                             \
             (struct device_model[]){__VA_ARGS__})
+
+#define START(plan) plan_start(plan, 0)
+
+/* Gives the plan the load that `cost` has at each of its iterations. */
+static void set_load(struct plan *plan, double (*cost)(long iteration, uint64_t *random),
+                     uint64_t *random)
+{
+    static struct yoke_sample samples[MOST_ITERATIONS];
+    int count = (int)range_length(plan->range);
+    forecast_pick(samples, count, plan->range);
+    for (int i = 0; i < count; i++)
+        samples[i].cost = cost(samples[i].iteration, random);
+    forecast_take_costs(&machine.forecast, samples, count, plan->range);
+    plan->load = forecast_load(&machine.forecast, plan->range);
+}
+
+static double in_bands(long iteration, uint64_t *random)
+{
+    return iteration / 300 % 3 ? (double)one_in(random, 2) : (double)between(random, 0, 1000);
+}
+
+static double rising(long iteration, uint64_t *random)
+{
+    (void)random;
+    return (double)iteration;
+}
+
+static double heavy_in_the_middle(long iteration, uint64_t *random)
+{
+    (void)random;
+    return iteration >= 1000 && iteration < 2000 ? 50 : 1;
+}
 
 static long share_of(int device)
 {
@@ -52,6 +86,12 @@ static struct plan *some_plan(uint64_t *random)
         models[d].start_s = some_time_s(random, 2);
         models[d].chunk_s = some_time_s(random, 2);
         models[d].burden_s = some_time_s(random, 2) / 10;
+        models[d].moving_s = models[d].iteration_s / 2 * one_in(random, 2);
+        models[d].fill = (double)between(random, 0, 20);
+        if (one_in(random, 50))
+            models[d].chunk_s = ONE_OF(random, ((double[]){NAN, INFINITY, -1, 1e300}));
+        models[d].is_guess = one_in(random, 3);
+        models[d].is_wide = one_in(random, 3);
     }
     models[between(random, 0, count - 1)].iteration_s = 1e-6;
     long begin = between(random, 0, 100), most = one_in(random, 4) ? 5 : MOST_ITERATIONS - begin;
@@ -59,11 +99,14 @@ static struct plan *some_plan(uint64_t *random)
     plan->range = (struct yoke_range){begin, begin + between(random, 0, most)};
     plan->kind = between(random, SCHEDULE_LPS, SCHEDULE_GUIDED) * one_in(random, 2);
     plan->grain = 1 << between(random, 0, 5);
-    plan->window = window_after((double)between(random, 0, 50) / 100);
+    plan->window = window_after(0, (double)between(random, 0, 50) / 100);
     plan->threads = between(random, 1, 8);
     plan->blind = one_in(random, 5);
     machine.random = next_random(random);
     plan->random = one_in(random, 4) ? &machine.random : NULL;
+    if (range_length(plan->range) && one_in(random, 2))
+        set_load(plan, in_bands, random);
+    plan_choose_order(plan, one_in(random, 2), machine.random);
     return plan;
 }
 
@@ -91,14 +134,22 @@ static long drain(struct tally *tally, uint64_t *random, bool may_fail)
     for (unsigned refused = 0; refused != (1U << plan->count) - 1;) {
         int device = between(random, 0, plan->count - 1);
         bool takes_part = plan->models[device].iteration_s > 0;
-        struct yoke_range chunk = plan_take(plan, device, now_s += some_time_s(random, 2));
+        struct yoke_range chunk = plan_take(plan, device, now_s += some_time_s(random, 2), false);
         assert_for_seed(tally->seed, takes_part || !range_length(chunk));
-        done += count_runs(tally, chunk);
         refused = range_length(chunk) ? 0 : refused | 1U << device;
-        if (range_length(chunk) && one_in(random, 8))
-            plan->models[device].iteration_s *= (double)between(random, 5, 20) / 10;
-        if (may_fail && device != HOME && one_in(random, 6))
-            done += count_runs(tally, plan_retire(plan, device));
+        if (range_length(chunk) && may_fail && device != HOME && one_in(random, 6)) {
+            long undone = between(random, 1, range_length(chunk));
+            plan_fail(plan, device, undone);
+            chunk.end -= undone;
+        } else if (range_length(chunk)) {
+            plan_done(plan, device, chunk, some_time_s(random, 9) * (double)range_length(chunk),
+                      now_s);
+        }
+        done += count_runs(tally, chunk);
+    }
+    for (struct yoke_range rest; range_length(rest = plan_leftover(plan));) {
+        assert_for_seed(tally->seed, may_fail || (plan->kind == SCHEDULE_LPS && !plan->random));
+        done += count_runs(tally, rest);
     }
     return done;
 }
@@ -108,7 +159,7 @@ TEST(every_schedule_hands_out_each_iteration_once)
     for (long seed = 0; seed < rounds(5000); seed++) {
         uint64_t random = seed;
         struct plan *plan = some_plan(&random);
-        plan_start(plan);
+        plan_start(plan, 0);
         long done = drain(&(struct tally){.seed = seed}, &random, false);
         assert_for_seed(seed, done == range_length(plan->range));
     }
@@ -120,10 +171,9 @@ TEST(what_failed_devices_leave_is_returned_once)
         uint64_t random = seed;
         struct plan *plan = some_plan(&random);
         struct tally tally = {.seed = seed};
-        plan_start(plan);
+        plan_start(plan, 0);
         long done = drain(&tally, &random, true);
-        for (int d = 0; d < plan->count; d++)
-            done += count_runs(&tally, plan_retire(plan, d));
+
         assert_for_seed(seed, done == range_length(plan->range));
     }
 }
@@ -131,8 +181,7 @@ TEST(what_failed_devices_leave_is_returned_once)
 TEST(shares_lie_side_by_side_in_proportion_to_speed)
 {
     assert_int_equal(
-        plan_start(PLAN(7000, {.iteration_s = 4e-6}, {.iteration_s = 1e-6}, {.iteration_s = 2e-6})),
-        2);
+        START(PLAN(7000, {.iteration_s = 4e-6}, {.iteration_s = 1e-6}, {.iteration_s = 2e-6})), 2);
     const struct yoke_range expected[] = {{0, 1000}, {1000, 5000}, {5000, 7000}};
     for (int d = 0; d < COUNT(expected); d++)
         assert_memory_equal(&machine.shares[d].left, &expected[d], sizeof expected[d]);
@@ -140,8 +189,8 @@ TEST(shares_lie_side_by_side_in_proportion_to_speed)
 
 TEST(time_spent_moving_data_comes_off_a_share)
 {
-    plan_start(PLAN(10000, {.iteration_s = 1e-6},
-                    {.iteration_s = 1e-6, .start_s = 1500e-6, .chunk_s = 500e-6}));
+    START(PLAN(10000, {.iteration_s = 1e-6},
+               {.iteration_s = 1e-6, .start_s = 1500e-6, .chunk_s = 500e-6}));
     assert_int_equal(share_of(HOME), 6000);
     assert_int_equal(share_of(1), 4000);
 }
@@ -150,15 +199,15 @@ TEST(cuts_fall_on_the_grain)
 {
     struct plan *plan = PLAN(1000, {.iteration_s = 1e-6}, {.iteration_s = 1e-6});
     plan->grain = 64;
-    plan_start(plan);
+    plan_start(plan, 0);
     assert_int_equal(share_of(HOME), 8 * 64);
-    assert_int_equal(range_length(plan_take(plan, 1, 0)), 6 * 64);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, false)) % 64, 0);
 }
 
 static void assert_home_works_alone(struct plan *plan)
 {
-    assert_int_equal(plan_start(plan), 0);
-    assert_int_equal(range_length(plan_take(plan, 1, 0)), 0);
+    assert_int_equal(plan_start(plan, 0), 0);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, false)), 0);
     assert_int_equal(share_of(HOME), range_length(plan->range));
 }
 
@@ -183,7 +232,7 @@ TEST(home_starts_alone_while_its_speed_is_a_guess)
 
 TEST(without_home_even_a_costly_device_gets_everything)
 {
-    plan_start(PLAN(1000, {.iteration_s = 0}, {.iteration_s = 1e-6, .start_s = 1, .burden_s = 1}));
+    START(PLAN(1000, {.iteration_s = 0}, {.iteration_s = 1e-6, .start_s = 1, .burden_s = 1}));
     assert_int_equal(share_of(1), 1000);
 }
 
@@ -192,10 +241,10 @@ TEST(a_static_schedule_gives_equal_shares_whole)
     struct plan *plan =
         PLAN(900, {.iteration_s = 1e-6}, {.iteration_s = 1e-9}, {.iteration_s = 1e-3});
     plan->kind = SCHEDULE_STATIC;
-    plan_start(plan);
-    assert_int_equal(range_length(plan_take(plan, 1, 0)), 300);
-    assert_int_equal(range_length(plan_take(plan, 2, 0)), 300);
-    assert_int_equal(range_length(plan_take(plan, 1, 1)), 0);
+    plan_start(plan, 0);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, false)), 300);
+    assert_int_equal(range_length(plan_take(plan, 2, 0, false)), 300);
+    assert_int_equal(range_length(plan_take(plan, 1, 1, false)), 0);
 }
 
 TEST(dynamic_chunks_stay_equal_and_guided_ones_shrink)
@@ -204,9 +253,9 @@ TEST(dynamic_chunks_stay_equal_and_guided_ones_shrink)
     for (enum schedule_kind kind = SCHEDULE_DYNAMIC; kind <= SCHEDULE_GUIDED; kind++) {
         struct plan *plan = PLAN(6400, {.iteration_s = 1e-6}, {.iteration_s = 1e-6});
         plan->kind = kind;
-        plan_start(plan);
+        plan_start(plan, 0);
         for (int i = 0; i < COUNT(guided); i++)
-            assert_int_equal(range_length(plan_take(plan, i % 2, 0)),
+            assert_int_equal(range_length(plan_take(plan, i % 2, 0, false)),
                              kind == SCHEDULE_DYNAMIC ? dynamic[i] : guided[i]);
     }
 }
@@ -222,7 +271,7 @@ TEST(a_forced_split_gives_every_device_work_at_changing_points)
                  {.iteration_s = 1, .start_s = 9}, {.iteration_s = 1, .burden_s = 9});
         machine.random = seed;
         plan->random = &machine.random;
-        assert_int_equal(plan_start(plan), 2);
+        assert_int_equal(plan_start(plan, 0), 2);
         assert_for_seed(seed, share_of(HOME) && !share_of(1) && share_of(2) && share_of(3));
         cuts += !seen[share_of(HOME)];
         seen[share_of(HOME)] = true;
@@ -230,35 +279,94 @@ TEST(a_forced_split_gives_every_device_work_at_changing_points)
     assert_in_range(cuts, 100, 300);
 }
 
-TEST(a_device_takes_all_but_the_window_at_once_and_then_halves_the_rest)
+TEST(shares_have_equal_loads_and_not_equal_lengths)
 {
-    struct plan *plan = PLAN(3200, {.iteration_s = 1e-6}, {.iteration_s = 1e-6});
-    plan_start(plan);
-    const long chunks[] = {1200, 200, 100, 50};
-    for (int i = 0; i < COUNT(chunks); i++)
-        assert_int_equal(range_length(plan_take(plan, 1, 0)), chunks[i]);
+    struct plan *plan = PLAN(3000, {.iteration_s = 1e-6}, {.iteration_s = 1e-6});
+    set_load(plan, rising, NULL);
+    plan_start(plan, 0);
+    assert_in_range(share_of(HOME), 2110,
+                    2122); /* 3000 / sqrt(2), less a little for the least cost */
 }
 
-TEST(the_window_grows_with_the_error_up_to_three_quarters)
+TEST(a_gpu_gets_the_heavy_work_wherever_that_lies)
 {
-    assert_float_equal(window_after(0), 0.1, 1e-6);
-    assert_float_equal(window_after(0.2), 0.5, 1e-6);
-    assert_float_equal(window_after(50), 0.75, 1e-6);
+    struct plan *plan = PLAN(3000, {.iteration_s = 9e-6}, {.iteration_s = 1e-6, .is_wide = true});
+    set_load(plan, heavy_in_the_middle, NULL);
+    plan_choose_order(plan, false, 0);
+    plan_start(plan, 0);
+    long light = 0, heavy = 0;
+    while (share_of(1)) {
+        struct yoke_range chunk = plan_take(plan, 1, 0, false);
+        for (long i = chunk.begin; i < chunk.end; i++)
+            ++*(i >= 1000 && i < 2000 ? &heavy : &light);
+    }
+    assert_in_range(heavy, 900, 1000);
+    assert_in_range(light, 0, 94); /* a 32nd of the range is sorted as one */
 }
 
-/* Runs two devices at their real speeds, and corrects each model after a chunk. */
+TEST(where_chunks_are_dear_a_device_takes_most_of_its_share_at_once)
+{
+    struct plan *plan =
+        PLAN(1000000, {.iteration_s = 1e-6}, {.iteration_s = 1e-6, .chunk_s = 2e-3});
+    plan->window = 0.1;
+    plan_start(plan, 0);
+    long share = share_of(1);
+    assert_in_range(range_length(plan_take(plan, 1, 0, false)), share * 9 / 10, share - 1);
+}
+
+TEST(a_device_that_was_never_timed_starts_with_a_probe)
+{
+    struct plan *plan = PLAN(6400, {.iteration_s = 1e-6}, {.iteration_s = 1e-6, .is_guess = true});
+    plan_start(plan, 0);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, false)), 100);
+}
+
+TEST(the_window_opens_at_once_and_closes_slowly)
+{
+    assert_float_equal(window_after(0, 0), 0.1, 1e-6);
+    assert_float_equal(window_after(0.1, 1), 0.64, 1e-6);
+    assert_float_equal(window_after(0.1, 50), 0.9, 1e-6);
+    assert_float_equal(window_after(0.9, 0), 0.8, 1e-6);
+}
+
+/* Each of its chunks takes as long as if it had 20,000 more iterations. */
+TEST(a_gpus_speed_and_its_need_for_large_chunks_are_learnt)
+{
+    struct speed home = {0}, gpu = {0};
+    for (int launch = 0; launch < 30; launch++) {
+        struct plan *plan = PLAN(4000000, {.iteration_s = 1e-6},
+                                 {.iteration_s = gpu.unit_s ? gpu.unit_s : 1e-6,
+                                  .fill = gpu.fill,
+                                  .is_guess = !launch,
+                                  .is_wide = true});
+        plan_start(plan, 0);
+        double free_s[2] = {0, 0};
+        for (int d = 0, idle = 0; idle != 3; d = idle ? idle == 1 : free_s[1] < free_s[0]) {
+            struct yoke_range chunk = plan_take(plan, d, free_s[d], false);
+            double length = (double)range_length(chunk),
+                   busy_s = d ? (length + 20000) * 2.5e-7 : length * 1e-6;
+            idle |= !range_length(chunk) << d;
+            if (range_length(chunk))
+                plan_done(plan, d, chunk, busy_s, free_s[d] += busy_s);
+        }
+        learn_speeds(plan, (struct speed *[]){&home, &gpu}, 1);
+    }
+    assert_in_range(gpu.fill, 5000, 20001);
+    assert_float_equal(gpu.unit_s / home.unit_s, 0.25, 0.01);
+}
+
+/* Runs two devices at their real speeds. */
 static double finish_s(struct plan *plan, const double real_s[2])
 {
     double free_s[2] = {0, 0};
     bool idle[2] = {false, false};
-    plan_start(plan);
+    plan_start(plan, 0);
     while (!idle[0] || !idle[1]) {
         int d = idle[0] || (!idle[1] && free_s[1] < free_s[0]);
-        if (plan->shares[d].chunks)
-            plan->models[d].iteration_s = real_s[d];
-        long length = range_length(plan_take(plan, d, free_s[d]));
-        free_s[d] += (double)length * real_s[d];
-        idle[d] = !length;
+        struct yoke_range chunk = plan_take(plan, d, free_s[d], false);
+        double busy_s = (double)range_length(chunk) * real_s[d];
+        if (!(idle[d] = !range_length(chunk)))
+            plan_done(plan, d, chunk, busy_s, free_s[d] += busy_s);
     }
     return MAX(free_s[0], free_s[1]);
 }
@@ -288,8 +396,12 @@ int main(void)
         cmocka_unit_test(a_static_schedule_gives_equal_shares_whole),
         cmocka_unit_test(dynamic_chunks_stay_equal_and_guided_ones_shrink),
         cmocka_unit_test(a_forced_split_gives_every_device_work_at_changing_points),
-        cmocka_unit_test(a_device_takes_all_but_the_window_at_once_and_then_halves_the_rest),
-        cmocka_unit_test(the_window_grows_with_the_error_up_to_three_quarters),
+        cmocka_unit_test(shares_have_equal_loads_and_not_equal_lengths),
+        cmocka_unit_test(a_gpu_gets_the_heavy_work_wherever_that_lies),
+        cmocka_unit_test(where_chunks_are_dear_a_device_takes_most_of_its_share_at_once),
+        cmocka_unit_test(a_device_that_was_never_timed_starts_with_a_probe),
+        cmocka_unit_test(the_window_opens_at_once_and_closes_slowly),
+        cmocka_unit_test(a_gpus_speed_and_its_need_for_large_chunks_are_learnt),
         cmocka_unit_test(the_window_makes_up_for_a_wrong_prediction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

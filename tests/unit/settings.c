@@ -95,10 +95,12 @@ TEST(a_bad_value_is_named_with_the_way_out)
                         "such as 'cpu,cuda' or 'opencl:1'");
     assert_string_equal(error_for("YOKE_REQUIRE=1"), "YOKE_REQUIRE cannot be '1'; use 'gpu'");
     assert_string_equal(error_for("YOKE_SCHEDULE=auto"),
-                        "YOKE_SCHEDULE cannot be 'auto'; use lps, static, dynamic or guided");
-    assert_string_equal(error_for("YOKE_SPLIT=force:x"),
-                        "YOKE_SPLIT cannot be 'force:x'; use 'force' or 'force:SEED', where SEED "
-                        "is a whole number");
+                        "YOKE_SCHEDULE cannot be 'auto'; use lps, static, dynamic or guided, or a "
+                        "chunk as in 'dynamic,64'");
+    assert_string_equal(
+        error_for("YOKE_SPLIT=force:x"),
+        "YOKE_SPLIT cannot be 'force:x'; use 'even', 'force' or 'force:SEED', where SEED "
+        "is a whole number");
     assert_string_equal(error_for("YOKE_ISA=wide"),
                         "YOKE_ISA cannot be 'wide'; use scalar, sse2, avx2, avx512 or neon");
 }

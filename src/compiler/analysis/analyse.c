@@ -148,7 +148,10 @@ static const char *describe_layout(struct kernel *kernel)
             return arena_format(kernel->arena, "register tiles across '%s' and '%s'",
                                 loop->variable->name, loop->body->variable->name);
         if (loop->lanes)
-            return arena_format(kernel->arena, "vector lanes across '%s'", loop->variable->name);
+            return arena_format(kernel->arena, "vector lanes across '%s'%s", loop->variable->name,
+                                !loop->lanes->packing         ? ""
+                                : loop->lanes->packing->guard ? ", packed by its guard"
+                                                              : ", packed by its inner trip count");
     }
     return kernel->ordered ? "iterations in their order, and vectors left to cc"
                            : "vectors left to cc";

@@ -144,6 +144,13 @@ double vector_cost(const struct variance *variance, int *widest_bytes)
     return trips_of(loop) * (meter.fixed / lanes + meter.per_lane);
 }
 
+double lane_cost(const struct variance *variance, const struct stmt *list)
+{
+    struct meter meter = {.variance = variance, .fixed = 1, .waste = 1};
+    measure_list(&meter, list, 1);
+    return meter.fixed * variance->loop->lanes->widest_bytes / VECTOR_BYTES + meter.per_lane;
+}
+
 static bool has_chain(struct kernel *kernel, const struct stmt *loop)
 {
     struct variable_set assigned = assigned_in(loop->body);

@@ -11,6 +11,9 @@ double scalar_cost(struct kernel *kernel, const struct stmt *stmt, double body, 
 /* Of the whole of the variance's loop. Also finds the width of the widest value in a lane. */
 double vector_cost(const struct variance *variance, int *widest_bytes);
 
+/* Of one lane's pass through a list inside the variance's loop, which has its `lanes`. */
+double lane_cost(const struct variance *variance, const struct stmt *list);
+
 /* Whether a step of `counter` moves the offset to another cache line. */
 bool jumps_with(const struct kernel *kernel, struct expr *offset, const struct variable *counter);
 

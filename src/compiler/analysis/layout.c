@@ -2,7 +2,9 @@
 
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/dependence.h"
+#include "compiler/analysis/hoist.h"
 #include "compiler/analysis/liveness.h"
+#include "compiler/analysis/packing.h"
 #include "compiler/analysis/reduction.h"
 
 enum { TILE_ROWS = 4 };
@@ -182,10 +184,14 @@ static void choose_grid(struct kernel *kernel)
 void choose_layout(struct kernel *kernel)
 {
     choose_in_list(kernel, kernel->body);
+    choose_grid(kernel);
     stmt_list all = all_stmts(kernel, kernel->body);
     for (int i = 0; i < all.count; i++)
         try_tile(kernel, all.items[i]);
-    choose_grid(kernel);
+    hoist_limits(kernel);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->lanes && all.items[i]->lanes->rows == 1)
+            all.items[i]->lanes->packing = find_packing(kernel, all.items[i]);
 }
 
 const struct stmt *fastest_in_grid(struct kernel *kernel)

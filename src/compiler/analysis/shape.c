@@ -221,6 +221,13 @@ static void add_array_access(struct builder *builder, int scope, enum yoke_acces
                                         (is_typed ? YOKE_ACCESS_TYPED : 0)});
 }
 
+unsigned own_operations(const struct expr *expr)
+{
+    if (!expr->operand_count || expr->stable)
+        return 0;
+    return expr->op == OP_CALL ? (expr->function->exact ? 4 : 20) : expr->op == OP_DIVIDE ? 4 : 1;
+}
+
 static void add_expr(struct builder *builder, int scope, const struct expr *expr)
 {
     for (int i = 0; i < expr->operand_count; i++)
@@ -228,11 +235,7 @@ static void add_expr(struct builder *builder, int scope, const struct expr *expr
     if (expr->op == OP_LOAD)
         add_array_access(builder, scope, YOKE_ACCESS_READ, expr->array, expr->operands[0]->closed,
                          expr->type);
-    unsigned cost = expr->op == OP_CALL     ? (expr->function->exact ? 4 : 20)
-                    : expr->op == OP_DIVIDE ? 4
-                                            : 1;
-    if (expr->operand_count && !expr->stable)
-        builder->shape->scopes.items[scope].scope.operations += cost;
+    builder->shape->scopes.items[scope].scope.operations += own_operations(expr);
 }
 
 static void add_list(struct builder *builder, int scope, const struct stmt *list);

@@ -28,6 +28,9 @@ struct shape {
 /* Also gives each argument its slot. */
 struct shape *shape_of(struct kernel *kernel);
 
+/* What one node costs, its operands aside, as a scope counts that. */
+unsigned own_operations(const struct expr *expr);
+
 /* Kernels will keep the array's one element in a register through the loop. */
 void shape_note_held(struct shape *shape, const struct stmt *loop, const struct array *array);
 

@@ -97,7 +97,7 @@ enum pattern pattern_of(const struct variance *variance, struct expr *offset, en
     struct variable_set others = variance->by_lane;
     set_remove(&others, loop->variable);
     struct polynomial polynomial = polynomial_of(variance->kernel, offset), stride;
-    if (expr_uses_any(offset, &others) ||
+    if (variance->is_packed || expr_uses_any(offset, &others) ||
         !polynomial_stride(&polynomial, loop->variable, &stride) || stride.count != 1 ||
         stride.monomials[0].count)
         return PATTERN_SCATTERED;

@@ -13,7 +13,8 @@ struct variance {
     const struct kernel *kernel;
     const struct stmt *loop;
     struct variable_set by_lane, by_row;
-    bool diverges; /* some branch or loop inside does */
+    bool is_packed; /* lanes hold any iterations, and not consecutive ones */
+    bool diverges;  /* some branch or loop inside does */
 };
 
 /* `rows` may be null. Liveness must be current. */

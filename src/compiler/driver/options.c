@@ -154,6 +154,8 @@ static bool read_own_flag(struct options *options, const char *word, struct yoke
         options->explain = true;
     else if (same_text(word, "-fyoke-exact"))
         options->exact = true;
+    else if (same_text(word, "-fyoke-pack=none"))
+        options->never_packs = true;
     else if (is_one_of(word, "-fyoke-watch=all -fyoke-watch=none"))
         options->watch = same_text(value, "=all") ? WATCH_ALL : WATCH_NONE;
     else if (starts_with(word, "-fyoke-emit=") && value[1])
@@ -161,10 +163,11 @@ static bool read_own_flag(struct options *options, const char *word, struct yoke
     else if (starts_with(word, "-fyoke-isa="))
         return read_isas(options, value + 1, status);
     else
-        return status_fail(status,
-                           "'%s' is not a flag; yoke's own are -fyoke-exact, -fyoke-explain, "
-                           "-fyoke-emit=DIR, -fyoke-isa=LIST and -fyoke-watch=all or none",
-                           word);
+        return status_fail(
+            status,
+            "'%s' is not a flag; yoke's own are -fyoke-exact, -fyoke-explain, "
+            "-fyoke-emit=DIR, -fyoke-isa=LIST, -fyoke-pack=none and -fyoke-watch=all or none",
+            word);
     return true;
 }
 

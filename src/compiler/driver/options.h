@@ -42,7 +42,7 @@ struct options {
     const char *output;
     bool from_response_file;
     enum show show;
-    bool explain, exact;
+    bool explain, exact, never_packs;
     enum { WATCH_SOME, WATCH_ALL, WATCH_NONE } watch;
     const char *emit_folder;
     bool isas[YOKE_ISA_COUNT], isas_named;

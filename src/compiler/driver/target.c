@@ -134,6 +134,7 @@ static void choose_watching(struct build *build, struct front_options *front)
 {
     enum { FEW_TOKENS = 1200 };
     const struct options *options = &build->options;
+    front->never_packs = build->options.never_packs;
     front->never_watches =
         options->watch == WATCH_NONE || options_find(options, "-finstrument-functions") ||
         options_have(options,

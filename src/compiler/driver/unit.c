@@ -30,7 +30,7 @@ struct unit unit_of(struct build *build, const struct survey *survey)
                         .hash = hash_without_markers(survey->text, survey->length),
                         .watching = survey->watching,
                         .glibc = target->glibc};
-    unit.hash += build->options.exact;
+    unit.hash += build->options.exact + 2U * build->options.never_packs;
     memcpy(unit.isas, target->isas, sizeof unit.isas);
     struct command flags = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
     for (int i = 0; i < flags.words.count; i++)

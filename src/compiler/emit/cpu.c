@@ -6,6 +6,9 @@
 /* Several tiles, so that a chunk still reuses each strip of columns. */
 enum { TILES_PER_GRAIN = 4 };
 
+/* Likewise, so that it has like iterations to put together. */
+enum { VECTORS_TO_PACK = 4 };
+
 const char *cpu_kernel_name(const struct unit *unit, int index, enum yoke_isa isa)
 {
     return arena_format(unit->arena, "yoke_%016lx_%d_%s", unit->hash, index, ISA_NAMES[isa]);
@@ -19,9 +22,11 @@ struct yoke_cpu_kernel cpu_kernel_grain(const struct site *site, enum yoke_isa i
             return (struct yoke_cpu_kernel){NULL, TILES_PER_GRAIN * loop->body->lanes->rows,
                                             loop->dimension};
         if (loop->lanes)
-            return (struct yoke_cpu_kernel){
-                NULL, loop->lanes->vectors * vector_lanes(&ISAS[isa], loop->lanes),
-                loop->dimension};
+            return (struct yoke_cpu_kernel){NULL,
+                                            (loop->lanes->packing ? VECTORS_TO_PACK : 1) *
+                                                loop->lanes->vectors *
+                                                vector_lanes(&ISAS[isa], loop->lanes),
+                                            loop->dimension};
     }
     return (struct yoke_cpu_kernel){NULL, 1, site->kernel->dimensions - 1};
 }
@@ -47,16 +52,7 @@ bool leaves_loops_to_cc(const struct unit *unit)
 static void declare_inputs(struct printer *printer)
 {
     struct kernel *kernel = printer->kernel;
-    struct variable_set used = used_variables(kernel);
-    for (int i = 0; i < kernel->arrays.count; i++)
-        put(printer->out, "char *const %s = arguments[%d].pointer;",
-            array_name(printer, kernel->arrays.items[i]), i);
-    for (int i = 0; i < kernel->variables.count; i++) {
-        const struct variable *variable = kernel->variables.items[i];
-        if (variable->kind == VARIABLE_ARGUMENT && set_has(&used, variable))
-            put(printer->out, "const %s %s = arguments[%d].%s;", type_name(variable->type),
-                variable_name(printer, variable), variable->slot, value_member(variable->type));
-    }
+    scalar_declare_arguments(printer);
     for (int d = 0; d < kernel->dimensions; d++)
         put(printer->out, "const i64 begin%d = block->begin[%d], end%d = block->end[%d];", d, d, d,
             d);

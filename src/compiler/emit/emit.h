@@ -30,6 +30,9 @@ bool leaves_loops_to_cc(const struct unit *unit); /* so cc should vectorise too 
 const char *emit_gpu(const struct site *site, enum yoke_language which);
 unsigned arithmetic_needs(struct kernel *kernel);
 
+/* estimate.c: returns false, having written nothing, if it could tell no iteration from another. */
+bool write_estimate(struct writer *file, const struct site *site, int index);
+
 /* table.c: the descriptors of <yoke/loop.h>, and their registration. */
 const char *emit_tables(const struct unit *unit);
 bool site_must_meet(const struct site *site); /* see YOKE_LOOP_MEETS */

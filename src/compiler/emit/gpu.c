@@ -8,18 +8,20 @@
 
 #include <yoke/backend.h>
 
+enum { CLASSES = 32, POINTS_PER_THREAD = 4 };
+
 static const struct language {
     enum dialect dialect;
     const char *kernel, *function, *global, *shared, *barrier;
     const char *thread, *group, *groups;
-    const char *f32_from_bits, *f64_from_bits;
+    const char *f32_from_bits, *f64_from_bits, *add;
 } LANGUAGES[YOKE_LANGUAGE_COUNT] = {
     [YOKE_LANGUAGE_CUDA] = {DIALECT_CUDA, "extern \"C\" __global__", "static __device__", "",
                             "__shared__", "__syncthreads()", "threadIdx.x", "blockIdx.x",
-                            "gridDim.x", "__int_as_float", "__longlong_as_double"},
+                            "gridDim.x", "__int_as_float", "__longlong_as_double", "atomicAdd"},
     [YOKE_LANGUAGE_OPENCL] = {DIALECT_OPENCL, "__kernel", "static", "__global ", "__local",
                               "barrier(CLK_LOCAL_MEM_FENCE)", "get_local_id(0)", "get_group_id(0)",
-                              "get_num_groups(0)", "as_float", "as_double"},
+                              "get_num_groups(0)", "as_float", "as_double", "atomic_add"},
 };
 
 unsigned arithmetic_needs(struct kernel *kernel)
@@ -103,40 +105,116 @@ static void declare_inputs(struct printer *printer, const struct language *langu
     }
 }
 
-static void write_grid(struct printer *printer, const struct language *language)
+/* Its loops, from the one along which neighbouring threads lie to the outermost. */
+struct grid {
+    const struct stmt *loops[YOKE_MAX_DEPTH + 1];
+    int count;
+    struct stmt *body;
+    const struct packing *packing; /* of the innermost, or null */
+};
+
+static struct grid declare_grid(struct printer *printer)
 {
-    struct writer *out = printer->out;
-    const struct stmt *fastest = fastest_in_grid(printer->kernel),
-                      *order[YOKE_MAX_DEPTH + 1] = {fastest};
-    struct stmt *body = printer->kernel->body;
+    struct grid grid = {{fastest_in_grid(printer->kernel)}, 1, printer->kernel->body, NULL};
     const char *points = "1";
-    int count = 1;
-    for (; body && body->in_grid; body = body->body) {
-        scalar_own_range(printer, body);
-        points = TEXT(out, "%s * %s_trips", points, variable_name(printer, body->variable));
-        if (body != fastest) {
-            memmove((void *)&order[2], (const void *)&order[1],
-                    (size_t)(count++ - 1) * sizeof(void *));
-            order[1] = body;
+    for (; grid.body && grid.body->in_grid; grid.body = grid.body->body) {
+        const struct stmt *loop = grid.body;
+        scalar_own_range(printer, loop);
+        points =
+            TEXT(printer->out, "%s * %s_trips", points, variable_name(printer, loop->variable));
+        grid.packing = loop->lanes ? loop->lanes->packing : NULL;
+        if (loop != grid.loops[0]) {
+            memmove((void *)&grid.loops[2], (const void *)&grid.loops[1],
+                    (size_t)(grid.count++ - 1) * sizeof(void *));
+            grid.loops[1] = loop;
         }
     }
-    put(out, "const u64 points = %s;", points);
-    put(out, "for (u64 point = (u64)%s * %d + %s; point < points; point += (u64)%s * %d) {",
-        language->group, YOKE_GROUP_SIZE, language->thread, language->groups, YOKE_GROUP_SIZE);
+    put(printer->out, "const u64 points = %s;", points);
+    return grid;
+}
+
+/* The counters and the locals of the iteration at `point`. */
+static void declare_point(struct printer *printer, const struct grid *grid)
+{
+    struct writer *out = printer->out;
     put(out, "u64 trip, rest = point;");
-    for (int i = 0; i < count; i++) {
-        const char *name = variable_name(printer, order[i]->variable);
+    for (int i = 0; i < grid->count; i++) {
+        const char *name = variable_name(printer, grid->loops[i]->variable);
         put(out, "trip = rest;");
-        if (i + 1 < count) { /* a GPU divides 32-bit numbers several times faster */
+        if (i + 1 < grid->count) { /* a GPU divides 32-bit numbers several times faster */
             put(out, "rest = points >> 32 ? trip / %s_trips : (u32)trip / (u32)%s_trips;", name,
                 name);
             put(out, "trip -= rest * %s_trips;", name);
         }
-        put(out, "const i64 %s = %s;", name, scalar_counter_at(printer, order[i], "trip"));
+        put(out, "const i64 %s = %s;", name, scalar_counter_at(printer, grid->loops[i], "trip"));
     }
     scalar_declare_locals(printer);
-    scalar_list(printer, body);
+}
+
+/* Class 0 is light, and each one above has twice the trips. */
+static void write_classing(struct printer *printer, const struct language *language,
+                           const struct grid *grid)
+{
+    struct writer *out = printer->out;
+    const struct packing *packing = grid->packing;
+    put(out, "for (u32 at = %s; at < size; at += %d) {", language->thread, YOKE_GROUP_SIZE);
+    put(out, "const u64 point = tile + at;");
+    put(out, "u32 kind = 0;");
+    declare_point(printer, grid);
+    scalar_list(printer, packing->lead);
+    put(out, "if (%s) {", packing->guard ? scalar_expr(printer, packing->guard) : "1");
+    scalar_list(printer, packing->inner);
+    put(out, "for (i32 left = %s; kind++, left > 1; left >>= 1);",
+        packing->trips ? scalar_expr(printer, packing->trips) : "0");
     put(out, "}");
+    put(out, "seats[at] = %s(&classes[kind], 1U) * %d + kind;", language->add, CLASSES);
+    put(out, "}");
+}
+
+/* A block sorts a tile of points by class, so that the threads of a warp run like iterations. */
+static void write_packed_grid(struct printer *printer, const struct language *language,
+                              const struct grid *grid)
+{
+    struct writer *out = printer->out;
+    int most = POINTS_PER_THREAD * YOKE_GROUP_SIZE;
+    put(out, "%s u32 classes[%d], seats[%d], picks[%d];", language->shared, CLASSES, most, most);
+    put(out, "const u64 whole = points >= (u64)%s * %d ? %d : %d;", language->groups, most, most,
+        YOKE_GROUP_SIZE);
+    put(out, "for (u64 tile = %s * whole; tile < points; tile += %s * whole) {", language->group,
+        language->groups);
+    put(out, "const u32 size = points - tile < whole ? points - tile : whole;");
+    put(out, "if (%s < %d) classes[%s] = 0;", language->thread, CLASSES, language->thread);
+    put(out, "%s;", language->barrier);
+    write_classing(printer, language, grid);
+    put(out, "%s;", language->barrier);
+    put(out, "for (u32 at = %s; at < size; at += %d) {", language->thread, YOKE_GROUP_SIZE);
+    put(out, "u32 place = seats[at] / %d;", CLASSES);
+    put(out, "for (u32 kind = seats[at] %% %d + 1; kind < %d; kind++) place += classes[kind];",
+        CLASSES, grid->packing->trips ? CLASSES : 2);
+    put(out, "picks[place] = at;");
+    put(out, "}");
+    put(out, "%s;", language->barrier);
+    put(out, "for (u32 at = %s; at < size; at += %d) {", language->thread, YOKE_GROUP_SIZE);
+    put(out, "const u64 point = tile + picks[at];");
+    declare_point(printer, grid);
+    scalar_list(printer, grid->body);
+    put(out, "}");
+    put(out, "}");
+}
+
+static void write_grid(struct printer *printer, const struct language *language)
+{
+    struct grid grid = declare_grid(printer);
+    if (grid.packing) {
+        write_packed_grid(printer, language, &grid);
+        return;
+    }
+    put(printer->out,
+        "for (u64 point = (u64)%s * %d + %s; point < points; point += (u64)%s * %d) {",
+        language->group, YOKE_GROUP_SIZE, language->thread, language->groups, YOKE_GROUP_SIZE);
+    declare_point(printer, &grid);
+    scalar_list(printer, grid.body);
+    put(printer->out, "}");
 }
 
 static void write_block_sum(struct printer *printer, const struct language *language, int index)

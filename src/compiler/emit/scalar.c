@@ -317,3 +317,18 @@ void scalar_declare_locals(const struct printer *printer)
                 variable_name(printer, variable));
     }
 }
+
+void scalar_declare_arguments(const struct printer *printer)
+{
+    struct kernel *kernel = printer->kernel;
+    struct variable_set used = used_variables(kernel);
+    for (int i = 0; i < kernel->arrays.count; i++)
+        put(printer->out, "char *const %s = arguments[%d].pointer;",
+            array_name(printer, kernel->arrays.items[i]), i);
+    for (int i = 0; i < kernel->variables.count; i++) {
+        const struct variable *variable = kernel->variables.items[i];
+        if (variable->kind == VARIABLE_ARGUMENT && set_has(&used, variable))
+            put(printer->out, "const %s %s = arguments[%d].%s;", type_name(variable->type),
+                variable_name(printer, variable), variable->slot, value_member(variable->type));
+    }
+}

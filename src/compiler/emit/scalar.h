@@ -52,6 +52,9 @@ const char *scalar_staying(const struct printer *printer, const struct stmt *loo
 /* Declares the locals that the kernel uses, other than its reductions. */
 void scalar_declare_locals(const struct printer *printer);
 
+/* For a CPU: declares the arrays and the scalars, from a launch's `arguments`. */
+void scalar_declare_arguments(const struct printer *printer);
+
 /* The arguments that the kernel uses. */
 struct variable_set used_variables(struct kernel *kernel);
 

@@ -91,6 +91,33 @@ static void fill_call(struct splicer *splicer, const struct site *site, int inde
         put(out, "yoke_call.counts[%d] = yoke_count%d;", d, d);
 }
 
+static void declare_counters_at(struct writer *out, const struct site *site, const char *iteration)
+{
+    for (int d = site->kernel->dimensions - 1; d >= 0; d--) {
+        put(out, "%s",
+            counter_at(out, site, d,
+                       d ? TEXT(out, "(%s %% yoke_count%d)", iteration, d)
+                         : TEXT(out, "(%s)", iteration)));
+        iteration = TEXT(out, "%s / yoke_count%d", iteration, d);
+    }
+}
+
+/* The expression has its own pragma's line, on which cc reports a mistake in it. */
+static void sample_costs(struct splicer *splicer, const struct site *site)
+{
+    struct writer *out = &splicer->out;
+    if (!site->cost)
+        return;
+    put(out, "{");
+    put(out, "struct yoke_sample *yoke_sample;");
+    put(out, "int yoke_samples = yoke_pick_samples(&yoke_call, &yoke_sample);");
+    put(out, "for (; yoke_samples > 0; yoke_samples--, yoke_sample++) {");
+    declare_counters_at(out, site, "yoke_sample->iteration");
+    put(out, "%s\nyoke_sample->cost = (double)(%s);", site->cost_marker, site->cost);
+    put(out, "}");
+    put(out, "}");
+}
+
 /* Runs, as written, the first iteration that would have ended the program. */
 static void end_if_fatal(struct splicer *splicer, const struct site *site)
 {
@@ -102,11 +129,7 @@ static void end_if_fatal(struct splicer *splicer, const struct site *site)
         put(out, "yoke_settle(%s, \"the loop ends the program\"); {", splicer->place);
     else
         put(out, "{");
-    const char *rest = "yoke_fatal";
-    for (int d = site->kernel->dimensions - 1; d >= 0; d--) {
-        put(out, "%s", counter_at(out, site, d, TEXT(out, "(%s %% yoke_count%d)", rest, d)));
-        rest = TEXT(out, "%s / yoke_count%d", rest, d);
-    }
+    declare_counters_at(out, site, "yoke_fatal");
     put(out, "do {");
     resume_at(splicer, site->body);
     copy_to(splicer, site->body_end);
@@ -129,6 +152,7 @@ static void splice_launch(struct splicer *splicer, const struct site *site, int 
                         : TEXT(out, "(unsigned long)%s >= %d%s", count, site->shortest,
                                splicer->place ? " || yoke_resident" : ""));
     fill_call(splicer, site, index);
+    sample_costs(splicer, site);
     if (splicer->place)
         announce_arguments(out, site, splicer->place);
     pass_arguments(out, site);
@@ -169,6 +193,7 @@ static void splice_parts(struct splicer *splicer, const struct site *site, int i
     put(out, "yoke_cut_parts(&yoke_parts, &yoke_call);");
     if (site->level == LEVEL_ANYWHERE || site_must_meet(site)) {
         put(out, "if (yoke_parts.may_meet) {");
+        sample_costs(splicer, site);
         pass_arguments(out, site);
         put(out, "yoke_meet(&yoke_parts, &yoke_call, %s);", identity_of(out, site->kernel));
         put(out, "}");

@@ -37,7 +37,8 @@ struct vectoriser {
     const struct lanes *layout;
     struct variance variance;
     int lanes, rows, vectors;
-    int names; /* temporaries and masks so far */
+    int names;                  /* temporaries and masks so far */
+    const struct stmt *skipped; /* a list that no active lane runs */
 };
 
 #define EACH_COPY(v, copy, in_force)                                                               \
@@ -64,7 +65,23 @@ void vector_store(struct vectoriser *v, const struct stmt *store, const char *va
 const char *vector_call(struct vectoriser *v, const struct expr *call,
                         const char *const *arguments);
 
-/* vector_stmt.c: one pass of the loop's body over all copies. */
+/* vector_loop.c: around the passes of a body, these set up and fold each lane's partial sums. */
+struct vectoriser vector_start(struct printer *printer, const struct stmt *loop,
+                               const struct stmt *row_loop, int vectors);
+void vector_finish(struct vectoriser *v);
+
+/* vector_pack.c: runs trips from `NAME_trip` on in packed batches, for as long as that pays. */
+void vector_pack(struct printer *printer, struct stmt *loop);
+
+/* How many trips a lane is past the one at which its copy's counter stands. */
+const char *lane_distance(const struct vectoriser *v, struct copy copy, int lane);
+
+/* vector_stmt.c: one pass of the loop's body over all copies, and its parts. */
 void vector_body(struct vectoriser *v);
+void vector_declare(struct vectoriser *v);
+void vector_list(struct vectoriser *v, struct stmt *list, int mask);
+
+/* A new mask of the active lanes for which `condition` holds; all of them if it is null. */
+int vector_narrow(struct vectoriser *v, int mask, struct expr *condition);
 
 #endif

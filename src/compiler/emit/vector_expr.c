@@ -95,6 +95,10 @@ static const char *counter_lanes(struct vectoriser *v, enum type type, struct co
         steps = TEXT(v->out, "%s, %s", steps,
                      scalar_expr(v->printer, ir_integer(kernel, type, distance)));
     }
+    for (int lane = 0; lane < v->lanes && v->variance.is_packed; lane++)
+        steps =
+            TEXT(v->out, "%s%s(%s)(%s * %s)", lane ? steps : "", lane ? ", " : "", type_name(type),
+                 lane_distance(v, copy, lane), scalar_expr(v->printer, v->loop->step));
     const char *first = repeated(v, type, vector_name(v, v->loop->variable, copy));
     return vector_temporary(v, type,
                             TEXT(v->out, "%s + (%s){%s}", first, vector_type(v, type), steps));

@@ -12,7 +12,7 @@ int vector_lanes(const struct isa *isa, const struct lanes *lanes)
     return isa->bytes / lanes->widest_bytes;
 }
 
-static struct vectoriser start(struct printer *printer, const struct stmt *loop,
+struct vectoriser vector_start(struct printer *printer, const struct stmt *loop,
                                const struct stmt *row_loop, int vectors)
 {
     const struct vector_target *target = printer->context;
@@ -38,8 +38,7 @@ static struct vectoriser start(struct printer *printer, const struct stmt *loop,
     return v;
 }
 
-/* Folds each lane's partial sums into the scalars. */
-static void finish(struct vectoriser *v)
+void vector_finish(struct vectoriser *v)
 {
     struct kernel *kernel = v->printer->kernel;
     for (int i = 0; i < v->layout->sums.count; i++) {
@@ -66,11 +65,11 @@ static void write_vectors(struct printer *printer, const struct stmt *loop, int 
     int width =
         vectors * vector_lanes(((struct vector_target *)printer->context)->isa, loop->lanes);
     put(printer->out, "if (%s_trips - %s_trip >= %d) {", name, name, width);
-    struct vectoriser v = start(printer, loop, NULL, vectors);
+    struct vectoriser v = vector_start(printer, loop, NULL, vectors);
     put(v.out, "for (; %s_trip <= %s_trips - %d; %s_trip += %d) {", name, name, width, name, width);
     vector_body(&v);
     put(v.out, "}");
-    finish(&v);
+    vector_finish(&v);
     put(v.out, "}");
 }
 
@@ -154,7 +153,7 @@ static void write_tiles(struct printer *printer, struct stmt *rows)
     scalar_own_range(printer, loop);
     put(out, "u64 %s_tiled, %s_tiled;", row, column);
     put(out, "{");
-    struct vectoriser v = start(printer, loop, rows, loop->lanes->vectors);
+    struct vectoriser v = vector_start(printer, loop, rows, loop->lanes->vectors);
     int width = v.lanes * v.vectors;
     put(out, "%s_tiled = %s_trips / %d * %d;", row, row, v.rows, v.rows);
     put(out, "%s_tiled = %s_trips / %d * %d;", column, column, width, width);
@@ -166,7 +165,7 @@ static void write_tiles(struct printer *printer, struct stmt *rows)
     vector_body(&v);
     for (int i = 0; i < 3; i++)
         put(out, "}");
-    finish(&v);
+    vector_finish(&v);
     put(out, "}");
 
     put(out, "for (u64 %s_trip = 0; %s_trip < %s_trips; %s_trip++) {", row, row, row, row);
@@ -187,6 +186,8 @@ bool vector_override(struct printer *printer, struct stmt *stmt)
         write_tiles(printer, stmt);
     } else {
         put(printer->out, "u64 %s_trip = 0;", variable_name(printer, stmt->variable));
+        if (stmt->lanes->packing)
+            vector_pack(printer, stmt);
         write_lanes(printer, stmt);
     }
     put(printer->out, "}");

@@ -35,9 +35,10 @@ static const char *factor_in_lane(struct vectoriser *v, const struct expr *facto
     if (!factor->variable || factor->variable->kind != VARIABLE_COUNTER)
         return TEXT(v->out, "(i64)%s", row_value(v, factor, copy.row));
     const char *counter = vector_name(v, factor->variable, copy);
-    if (factor->variable != v->loop->variable || !lane)
+    if (factor->variable != v->loop->variable || (!lane && !v->variance.is_packed))
         return counter;
-    return TEXT(v->out, "(%s + %d * %s)", counter, lane, scalar_expr(v->printer, v->loop->step));
+    return TEXT(v->out, "(%s + %s * %s)", counter, lane_distance(v, copy, lane),
+                scalar_expr(v->printer, v->loop->step));
 }
 
 static const char *element(struct vectoriser *v, const struct address *address, struct copy copy,

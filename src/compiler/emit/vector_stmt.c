@@ -56,8 +56,7 @@ static void write_store(struct vectoriser *v, const struct stmt *store, const st
         vector_store(v, store, *value++, copy);
 }
 
-/* A new mask of the active lanes for which `condition` holds; all of them if it is null. */
-static int narrowed(struct vectoriser *v, int mask, struct expr *condition)
+int vector_narrow(struct vectoriser *v, int mask, struct expr *condition)
 {
     int inner = ++v->names;
     EACH_COPY (v, copy, mask) {
@@ -87,6 +86,8 @@ static bool needs_active_lane(struct vectoriser *v, struct stmt *list)
 
 static void write_if_active(struct vectoriser *v, struct stmt *list, const struct flow *flow)
 {
+    if (list == v->skipped)
+        return;
     bool tests = needs_active_lane(v, list);
     if (tests)
         put(v->out, "if (%s) {", any_active(v, flow->mask));
@@ -107,9 +108,9 @@ static void write_if(struct vectoriser *v, struct stmt *choice, const struct flo
         return;
     }
     struct flow yes = *flow, no = *flow;
-    yes.mask = narrowed(v, flow->mask, choice->value);
+    yes.mask = vector_narrow(v, flow->mask, choice->value);
     if (choice->other) {
-        no.mask = narrowed(v, flow->mask, NULL);
+        no.mask = vector_narrow(v, flow->mask, NULL);
         EACH_COPY (v, copy, 0)
             put(v->out, "%s &= ~%s;", mask_name(v, no.mask, copy), mask_name(v, yes.mask, copy));
     }
@@ -144,7 +145,7 @@ static void write_loop(struct vectoriser *v, struct stmt *loop, const struct flo
     struct flow inner = *flow;
     inner.loop_mask = 0;
     if (stmt_diverges(&v->variance, loop))
-        inner.mask = inner.loop_mask = narrowed(v, flow->mask, NULL);
+        inner.mask = inner.loop_mask = vector_narrow(v, flow->mask, NULL);
     add_kept(&v->variance, loop, loop->body, &inner.kept);
 
     bool counts_in_lanes = loop->variable && variable_varies(&v->variance, loop->variable);
@@ -220,12 +221,13 @@ static void declare_counters(struct vectoriser *v, const struct stmt *loop, int 
     EACH_COPY (v, copy, 0)
         if (needs_copy(v, loop->variable, copy))
             put(v->out, "const i64 %s = %s;", vector_name(v, loop->variable, copy),
-                scalar_counter_at(
-                    v->printer, loop,
-                    TEXT(v->out, "(%s_trip + %d)", name, copy.row + copy.vector * stride)));
+                scalar_counter_at(v->printer, loop,
+                                  v->variance.is_packed ? "batch"
+                                                        : TEXT(v->out, "(%s_trip + %d)", name,
+                                                               copy.row + copy.vector * stride)));
 }
 
-void vector_body(struct vectoriser *v)
+void vector_declare(struct vectoriser *v)
 {
     const struct kernel *kernel = v->printer->kernel;
     declare_counters(v, v->loop, v->lanes);
@@ -243,5 +245,19 @@ void vector_body(struct vectoriser *v)
                     varies & BY_LANE ? vector_type(v, variable->type) : type_name(variable->type),
                     vector_name(v, variable, copy));
     }
-    write_list(v, v->loop->body, &(struct flow){0});
+}
+
+/* Lanes that the mask leaves out need only their sums. */
+void vector_list(struct vectoriser *v, struct stmt *list, int mask)
+{
+    struct flow flow = {.mask = mask};
+    for (int i = 0; i < v->layout->sums.count; i++)
+        set_add(&flow.kept, v->layout->sums.items[i].variable);
+    write_list(v, list, &flow);
+}
+
+void vector_body(struct vectoriser *v)
+{
+    vector_declare(v);
+    vector_list(v, v->loop->body, 0);
 }

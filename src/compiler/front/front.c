@@ -123,6 +123,7 @@ static bool try_site(struct front *front, const struct function *function, int i
                                     .fast_math = front->options->fast_math,
                                     .contracts = front->options->contracts,
                                     .exact = front->options->exact,
+                                    .never_packs = front->options->never_packs,
                                     .aliases_freely = front->options->aliases_freely};
     site->in_team = construct_is_worksharing(lower.construct);
     for (const struct construct *outer = lower.construct->outer;

@@ -14,7 +14,7 @@ struct front_options {
     bool collects_garbage;          /* the linker may be asked to drop its unused functions */
     LIST(const char *) prefix_maps; /* OLD=NEW, as in -ffile-prefix-map */
     long watched_tokens; /* a file with no lifted loop is watched only if its code has no more */
-    bool never_watches;
+    bool never_watches, never_packs;
     const char *refusal; /* why no loop may lift, or null */
 };
 

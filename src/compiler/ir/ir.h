@@ -159,12 +159,24 @@ struct lane_sum {
     enum reduction reduction;
 };
 
+/* What tells a loop's heavy iterations from its light ones before they run, so that like ones can
+ * share a vector or a warp. The lists are copies of statements that write nothing. */
+struct packing {
+    struct stmt *lead;  /* what the guard needs */
+    struct expr *guard; /* holds of the heavy ones; null if all may be */
+    struct stmt *heavy; /* the list that only those run */
+    struct stmt *inner; /* what `trips` needs, under the guard */
+    struct expr *trips; /* an i32: of an inner loop; null if those are not known to differ */
+    int least_waste;    /* idle lane-trips for each iteration, above which sorting by them pays */
+};
+
 /* How CPU kernels run a FOR whose iterations fill vector lanes. */
 struct lanes {
     int widest_bytes; /* of the values that differ by lane */
     int vectors;      /* interleaved, to hide latency */
     int rows;         /* iterations of the enclosing loop, jammed into a register tile */
     LIST(struct lane_sum) sums;
+    struct packing *packing; /* or null */
 };
 
 struct stmt {
@@ -206,6 +218,7 @@ struct kernel {
     struct variable *fatal; /* one of them: the first iteration that ends the program; or null */
     bool signed_wraps, fast_math, contracts; /* -fwrapv, -ffast-math and -ffp-contract */
     bool exact, aliases_freely; /* -fyoke-exact; -fno-strict-aliasing, or it copies bytes */
+    bool never_packs;           /* -fyoke-pack=none */
     bool knows_thread;          /* it asks for its thread's number */
     bool ordered;               /* see YOKE_LOOP_ORDERED */
 };

@@ -156,6 +156,32 @@ access_list all_accesses(struct kernel *kernel, struct stmt *list)
     return all;
 }
 
+static bool types_may_alias(const struct kernel *kernel, enum type a, enum type b)
+{
+    return kernel->aliases_freely || type_bytes(a) == 1 || type_bytes(b) == 1 ||
+           (type_bytes(a) == type_bytes(b) && type_is_float(a) == type_is_float(b));
+}
+
+unsigned types_stored_in(struct kernel *kernel, struct stmt *list)
+{
+    unsigned stored = 0;
+    stmt_list all = all_stmts(kernel, list);
+    for (int i = 0; i < all.count; i++)
+        stored |= all.items[i]->kind == STMT_STORE ? 1U << all.items[i]->value->type : 0;
+    return stored;
+}
+
+bool expr_may_read(const struct kernel *kernel, const struct expr *expr, unsigned stored)
+{
+    for (int i = 0; i < expr->operand_count; i++)
+        if (expr_may_read(kernel, expr->operands[i], stored))
+            return true;
+    for (enum type type = TYPE_I8; expr->op == OP_LOAD && type <= TYPE_F64; type++)
+        if ((stored >> type & 1) && types_may_alias(kernel, type, expr->type))
+            return true;
+    return false;
+}
+
 static void add_assigned(const struct stmt *list, struct variable_set *set)
 {
     for (; list; list = list->next) {

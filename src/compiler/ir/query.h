@@ -56,6 +56,11 @@ struct access {
 typedef LIST(struct access) access_list;
 access_list all_accesses(struct kernel *kernel, struct stmt *list);
 
+/* A bit for each type that the list stores; and whether C's rules let such stores change what an
+ * expression loads. */
+unsigned types_stored_in(struct kernel *kernel, struct stmt *list);
+bool expr_may_read(const struct kernel *kernel, const struct expr *expr, unsigned stored);
+
 /* Variables that the list assigns, its loops' counters included. */
 struct variable_set assigned_in(const struct stmt *list);
 

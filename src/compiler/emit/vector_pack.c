@@ -1,0 +1,120 @@
+/* Runs a loop in batches, so that lanes hold like iterations. A first pass sifts a batch: it runs
+ * the light iterations where they lie, and lists the heavy ones in `picks`. Those are sorted by
+ * their inner trip counts if that pays, and a second pass runs the whole body on them. */
+#include "compiler/emit/vector.h"
+
+const char *lane_distance(const struct vectoriser *v, struct copy copy, int lane)
+{
+    return v->variance.is_packed
+               ? TEXT(v->out, "(i64)picks[pick + %d]", copy.vector * v->lanes + lane)
+               : TEXT(v->out, "%d", lane);
+}
+
+static void write_picking(struct vectoriser *v, const char *trip, int heavy)
+{
+    const struct packing *packing = v->layout->packing;
+    struct copy copy = {.mask = heavy};
+    const char *mask = mask_name(v, heavy, copy);
+    put(v->out, "if (yoke_any(%s)) {", mask);
+    vector_list(v, packing->inner, packing->guard ? heavy : 0);
+    copy.mask = packing->guard ? heavy : 0;
+    const char *trips = packing->trips ? vector_value(v, packing->trips, copy) : NULL;
+    for (int lane = 0; lane < v->lanes; lane++) {
+        if (trips)
+            put(v->out, "keys[picked] = %s[%d];", trips, lane);
+        put(v->out, "picks[picked] = %s - batch + %d; picked -= %s[%d];", trip, lane, mask, lane);
+    }
+    put(v->out, "}");
+}
+
+static void write_sifting(struct printer *printer, struct stmt *loop, const char *trip)
+{
+    const struct packing *packing = loop->lanes->packing;
+    put(printer->out, "{");
+    struct vectoriser v = vector_start(printer, loop, NULL, 1);
+    put(v.out, "for (; batch_end - %s >= %d; %s += %d) {", trip, v.lanes, trip, v.lanes);
+    vector_declare(&v);
+    vector_list(&v, packing->lead, 0);
+    int heavy = vector_narrow(&v, 0, packing->guard);
+    write_picking(&v, trip, heavy);
+    if (packing->guard) {
+        int light = vector_narrow(&v, 0, NULL);
+        const char *mask = mask_name(&v, light, (struct copy){0});
+        put(v.out, "%s &= ~%s;", mask, mask_name(&v, heavy, (struct copy){0}));
+        put(v.out, "if (yoke_any(%s)) {", mask);
+        v.skipped = packing->heavy;
+        vector_list(&v, loop->body, light);
+        put(v.out, "}");
+    }
+    put(v.out, "}");
+    vector_finish(&v);
+    put(v.out, "}");
+    put(v.out,
+        "for (; %s < batch_end; %s++, picked++) picks[picked] = %s - batch, keys[picked] = 0;",
+        trip, trip, trip);
+}
+
+/* The last vector is filled up with copies of one iteration. Those load and store in step with it,
+ * so only a sum could tell, or a store that loads its own address. */
+static bool minds_copies(struct kernel *kernel, struct stmt *loop)
+{
+    access_list all = all_accesses(kernel, loop->body);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i].writes && expr_has_op(all.items[i].offset, OP_LOAD))
+            return true;
+    return loop->lanes->sums.count;
+}
+
+static void write_picked(struct printer *printer, struct stmt *loop)
+{
+    put(printer->out, "if (picked) {");
+    struct vectoriser v = vector_start(printer, loop, NULL, loop->lanes->vectors);
+    int width = v.lanes * v.vectors, mask = 0;
+    v.variance.is_packed = true;
+    put(v.out,
+        "for (int spare = 0; spare < %d; spare++) picks[picked + spare] = picks[picked - 1];",
+        width);
+    put(v.out, "for (int pick = 0; pick < picked; pick += %d) {", width);
+    vector_declare(&v);
+    if (minds_copies(printer->kernel, loop))
+        mask = vector_narrow(&v, 0, NULL);
+    for (struct copy copy = {0}; mask && copy.vector < v.vectors; copy.vector++) {
+        const char *name = mask_name(&v, mask, copy);
+        put(v.out,
+            "if (picked - pick < %d) YOKE_EACH_LANE(%s) %s[lane] = -(pick + %d + (int)lane < "
+            "picked);",
+            width, name, name, copy.vector * v.lanes);
+    }
+    vector_list(&v, loop->body, mask);
+    put(v.out, "}");
+    vector_finish(&v);
+    put(v.out, "}");
+}
+
+void vector_pack(struct printer *printer, struct stmt *loop)
+{
+    struct writer *out = printer->out;
+    const struct packing *packing = loop->lanes->packing;
+    const char *name = variable_name(printer, loop->variable), *trip = TEXT(out, "%s_trip", name);
+    int width = loop->lanes->vectors *
+                vector_lanes(((struct vector_target *)printer->context)->isa, loop->lanes);
+    put(out, "for (int pays = 1; pays && %s_trips - %s > %d;) {", name, trip, width);
+    put(out,
+        "const u64 batch = %s, batch_end = %s_trips - batch < YOKE_BATCH ? %s_trips : batch + "
+        "YOKE_BATCH;",
+        trip, name, name);
+    put(out, "u16 picks[YOKE_BATCH + %d];", width);
+    put(out, "i32 keys[YOKE_BATCH + 1];");
+    put(out, "int picked = 0;");
+    write_sifting(printer, loop, trip);
+    put(out, "pays = %s;",
+        packing->trips
+            ? TEXT(out, "yoke_sort_picks(picks, keys, picked, %d, %d)", width, packing->least_waste)
+            : "0");
+    if (packing->guard)
+        put(out, "pays |= picked < (batch_end - batch) / 4 * 3;");
+    else
+        put(out, "if (!pays) { %s = batch; break; }", trip);
+    write_picked(printer, loop);
+    put(out, "}");
+}
