@@ -40,9 +40,10 @@ if(NOT YOKE_RUNTIME_ONLY)
   add_subdirectory(bench)
 
   # These are built by cc and by yoke as they are run. Here they only meet the warnings and lint.
-  file(GLOB PROGRAMS CONFIGURE_DEPENDS examples/*.c bench/programs/*.c bench/resident/cube.c
+  file(GLOB PROGRAMS CONFIGURE_DEPENDS examples/*.c bench/programs/*.c bench/balance/empty.c bench/balance/loads.c bench/balance/tenth.c
+                                       bench/resident/cube.c
                                        bench/resident/step.c tests/programs/*.c
                                        tests/resident/*.c tests/system/*.c tests/random/support.c)
   add_library(programs OBJECT ${PROGRAMS})
-  target_compile_options(programs PRIVATE -fopenmp -O0)
+  target_compile_options(programs PRIVATE -fopenmp -O0 -Wno-unknown-pragmas)
 endif()

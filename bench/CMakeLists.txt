@@ -10,6 +10,6 @@ endif()
 # `./dev bench` builds these with mpicc. Here they only meet the warnings and lint.
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
-  add_library(call_cost OBJECT place/call_cost.c resident/by_hand.c)
+  add_library(call_cost OBJECT place/call_cost.c resident/by_hand.c balance/bare_mpi.c)
   target_link_libraries(call_cost MPI::MPI_C)
 endif()

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 static inline void *allocate(size_t count, size_t size)
 {
@@ -12,6 +13,13 @@ static inline void *allocate(size_t count, size_t size)
     if (!memory)
         abort();
     return memory;
+}
+
+static inline double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 /* The first argument, if there is one. */

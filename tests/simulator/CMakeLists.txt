@@ -1,0 +1,10 @@
+add_library(simulator STATIC cluster.c loads.c)
+target_link_libraries(simulator PUBLIC runtime m)
+add_executable(simulate table.c)
+target_link_libraries(simulate simulator)
+add_dependencies(for_benchmarks simulate)
+
+add_executable(test-simulated simulated.c)
+target_link_libraries(test-simulated simulator ${CMOCKA})
+add_test(NAME simulated COMMAND test-simulated)
+set_tests_properties(simulated PROPERTIES LABELS "unit;asan" TIMEOUT 300)
