@@ -45,7 +45,8 @@ static void write_graph(struct document *document, const json_t *stream)
                                   "Each", "Load", "");
     size_t i;
     const json_t *stage;
-    json_array_foreach (json_object_get(stream, "stages"), i, stage) {
+    json_array_foreach(json_object_get(stream, "stages"), i, stage)
+    {
         const json_t *gpu = json_object_get(json_object_get(stage, "needs"), "gpu");
         table_add_coloured(&table, (int)i, text_in(stage, "name"));
         table_add(&table, arena_format(arena, "%s%s", text_in(stage, "kind"),
@@ -86,13 +87,15 @@ static void write_shares(struct document *document, const json_t *stream)
         table_of(document, "lrrrrb", "Stage", "Rank", "Items", "Busy", "Of the cost", "");
     size_t i, j, rows = 0;
     const json_t *stage, *share;
-    json_array_foreach (json_object_get(stream, "stages"), i, stage) {
+    json_array_foreach(json_object_get(stream, "stages"), i, stage)
+    {
         double cost = 0;
         if (!same_text(text_in(stage, "kind"), "replicated"))
             continue;
-        json_array_foreach (json_object_get(stage, "shares"), j, share)
-            cost += number_in(share, "cost");
-        json_array_foreach (json_object_get(stage, "shares"), j, share) {
+        json_array_foreach(json_object_get(stage, "shares"), j, share) cost +=
+            number_in(share, "cost");
+        json_array_foreach(json_object_get(stage, "shares"), j, share)
+        {
             table_add_coloured(&table, (int)i, text_in(stage, "name"));
             table_add(&table, count_text(arena, number_in(share, "rank")));
             table_add(&table, count_text(arena, number_in(share, "items")));
@@ -113,7 +116,8 @@ static void write_ranks(struct document *document, const json_t *stream)
         table_of(document, "rlrrrrl", "Rank", "Host", "Slots", "GPUs", "Memory", "Link", "");
     size_t i;
     const json_t *rank;
-    json_array_foreach (json_object_get(stream, "ranks"), i, rank) {
+    json_array_foreach(json_object_get(stream, "ranks"), i, rank)
+    {
         double speed = number_in(rank, "link_bytes_per_s");
         table_add(&table, count_text(arena, number_in(rank, "rank")));
         table_add(&table, text_in(rank, "host"));
@@ -133,7 +137,8 @@ static void write_changes(struct document *document, const json_t *stream)
     struct table table = table_of(document, "rlrl", "Remapped at", "Stage", "After items", "To");
     size_t i, rows = 0;
     const json_t *change;
-    json_array_foreach (json_object_get(stream, "mappings"), i, change) {
+    json_array_foreach(json_object_get(stream, "mappings"), i, change)
+    {
         double ranks = number_in(change, "ranks");
         if (number_in(change, "at_s") <= 0)
             continue;
@@ -155,13 +160,14 @@ void write_streams(struct document *document, const struct run *run)
     struct arena *arena = document->arena;
     size_t i, j;
     const json_t *stream, *stage;
-    json_array_foreach (json_object_get(run->root, "streams"), i, stream) {
+    json_array_foreach(json_object_get(run->root, "streams"), i, stream)
+    {
         document_heading(document,
                          arena_format(arena, "Stream %s: %s items in %s", text_in(stream, "name"),
                                       count_text(arena, number_in(stream, "items")),
                                       seconds_text(arena, number_in(stream, "seconds"))));
         write_graph(document, stream);
-        json_array_foreach (json_object_get(stream, "stages"), j, stage)
+        json_array_foreach(json_object_get(stream, "stages"), j, stage)
             write_notes(document, stream, stage);
         write_shares(document, stream);
         write_ranks(document, stream);
