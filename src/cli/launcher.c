@@ -80,37 +80,43 @@ struct watch {
     const struct muster *muster;
     pid_t mpirun;
     bool outlives_ranks;
-    int naps;               /* since rank 0 ended */
+    int naps;               /* since the job should have ended */
     struct ending override; /* of a job that was ended from here; all 0 until then */
 };
+
+enum { NAP_NS = 200000000, NAPS_TO_END = 5, NAPS_TO_KILL = 25 };
 
 static void end_job(struct watch *watch, struct ending ending)
 {
     watch->override = ending;
+    watch->naps = NAPS_TO_END;
     kill(watch->mpirun, SIGTERM);
 }
 
-/* The program may handle a signal and go on. Under ULFM, nothing else need end with rank 0, and
- * mpirun would wait for ever for a rank that has stalled. */
+/* mpirun may wait for ever for a rank that has stalled, or for a host that has gone. */
+static void hurry(struct watch *watch)
+{
+    if (++watch->naps == NAPS_TO_END || watch->naps == NAPS_TO_KILL)
+        kill(watch->mpirun, watch->naps == NAPS_TO_END ? SIGTERM : SIGKILL);
+}
+
+/* The program may handle a signal and go on. Under ULFM, nothing else need end with rank 0. */
 static void keep_watch(struct watch *watch)
 {
-    enum { NAP_NS = 200000000, NAPS_OF_GRACE = 5 };
-    await_signal(watch->outlives_ranks ? &(struct timespec){0, NAP_NS} : NULL);
+    await_signal(watch->outlives_ranks || watch->naps ? &(struct timespec){0, NAP_NS} : NULL);
     const char *scratch = watch->job->scratch;
     const struct visit *lost = visits_find_lost(&watch->muster->visits);
     int rank_0, status;
-    if (watch->override.exit_status)
-        return;
-    if (caught) {
+    if (watch->naps ||
+        (watch->outlives_ranks && rank_read_note(scratch, NOTE_WAIT_STATUS, &status))) {
+        hurry(watch);
+    } else if (caught) {
         if (!watch->muster->main_is_here || !rank_read_note(scratch, NOTE_PROCESS, &rank_0) ||
             kill(rank_0, caught) != 0)
             end_job(watch, stopped_by(caught));
     } else if (lost) {
         say("lost contact with %s, so the job ends", lost->host->name);
         end_job(watch, FAILED);
-    } else if (rank_read_note(scratch, NOTE_WAIT_STATUS, &status) &&
-               ++watch->naps % NAPS_OF_GRACE == 0) {
-        kill(watch->mpirun, watch->naps < 4 * NAPS_OF_GRACE ? SIGTERM : SIGKILL);
     }
 }
 

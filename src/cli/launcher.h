@@ -22,4 +22,7 @@ struct ending {
 
 struct ending launch_job(struct job *job);
 
+/* rank.c: ends this process by that signal, whatever its handler and mask. */
+void die_of(int signal_number);
+
 #endif

@@ -6,6 +6,7 @@
 #include "runtime/cluster.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WORD_SCRATCH, WORD_FOLDER, WORD_HUSHED, WORD_PROGRAM };
+enum { WORD_SCRATCH, WORD_FOLDER, WORD_JOINED, WORD_HUSHED, WORD_PROGRAM };
 
 /* mpirun would take a lone colon for the start of another program, and --mca for its own. */
 static void add_word(struct command *command, const char *word)
@@ -27,6 +28,7 @@ void rank_add_words(struct command *command, const struct job *job, bool hushed)
     command_add(command, "--as-rank", NULL);
     add_word(command, job->scratch);
     add_word(command, folder ? folder : "");
+    add_word(command, job->is_joined ? "joined" : "");
     add_word(command, hushed ? "hushed" : "");
     for (int i = 0; i < job->program.words.count; i++)
         add_word(command, job->program.words.items[i]);
@@ -64,6 +66,16 @@ struct ending ending_of(int wait_status)
                : (struct ending){WEXITSTATUS(wait_status), 0};
 }
 
+void die_of(int signal_number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, signal_number);
+    signal(signal_number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    raise(signal_number);
+}
+
 /* The rank dies with its parent, which is the process that mpirun knows. */
 static pid_t start_rank(const struct command *program)
 {
@@ -75,6 +87,24 @@ static pid_t start_rank(const struct command *program)
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     _exit(command_replace_process(program));
+}
+
+/* MPICH's launcher closes a rank's line to it in MPI_Finalize. */
+static bool has_left_mpich_waiting(void)
+{
+    enum { PATIENCE_MS = 1000 };
+    const char *line = getenv("PMI_FD");
+    return line && getenv("MPI_LOCALNRANKS") &&
+           poll(&(struct pollfd){(int)strtol(line, NULL, 10), POLLRDHUP, 0}, 1, PATIENCE_MS) == 0;
+}
+
+/* MPICH's other hosts, and the other ranks under ULFM, hear only of a process that a signal has
+ * ended. Returns the one to die of, or 0. */
+static int signal_for_mpirun(int rank, bool is_joined, struct ending ending)
+{
+    if (ending.signal || !is_joined)
+        return ending.signal;
+    return (rank ? ending.exit_status : has_left_mpich_waiting()) ? SIGKILL : 0;
 }
 
 int command_rank(struct arena *arena, int count, char **words)
@@ -109,9 +139,8 @@ int command_rank(struct arena *arena, int count, char **words)
     if (ending.signal && (rank || access(scratch, F_OK) != 0))
         say("rank %d on %s was ended by signal %d (%s)", rank, own_host_name(arena), ending.signal,
             strsignal(ending.signal));
-
-    /* Under ULFM, mpirun tells the others only of a process that a signal has ended. */
-    if (rank && ending.exit_status && getenv("OMPI_MCA_mpi_ft_enable"))
-        raise(SIGKILL);
+    int signal_number = signal_for_mpirun(rank, *words[WORD_JOINED], ending);
+    if (signal_number && prctl(PR_SET_DUMPABLE, 0) == 0) /* the rank has left its own core */
+        die_of(signal_number);
     return ending.exit_status;
 }

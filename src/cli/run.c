@@ -161,17 +161,6 @@ static struct ending run_request(struct arena *arena, struct request *request)
     return launch_job(&request->job);
 }
 
-/* A shell stops a script only if its child died of the Ctrl-C, rather than exiting after it. */
-static void die_of(int signal_number)
-{
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, signal_number);
-    signal(signal_number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &one, NULL);
-    raise(signal_number);
-}
-
 int command_run_program(struct arena *arena, int count, char **words)
 {
     for (int i = 0; i < count && !same_text(words[i], "--"); i++)
@@ -203,6 +192,8 @@ int command_run_program(struct arena *arena, int count, char **words)
     struct ending ending = run_request(arena, &request);
     folder_remove(scratch);
     free(scratch);
+
+    /* A shell stops a script only if its child died of the Ctrl-C, rather than exiting after it. */
     if (ending.signal == SIGINT)
         die_of(SIGINT);
     else if (ending.signal && ending.signal != SIGPIPE)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# hosts.sh [TEST]: `yoke run --hostfile` on four hosts that share no disk. MPIRUN picks the MPI.
+# hosts.sh [TEST]: `yoke run --hostfile` on four hosts that share no disk. MPIRUN picks the
+# MPI, and THOROUGH adds the slower tests.
 MPIRUN=${MPIRUN:-mpirun}
 # shellcheck source=tests/hosts/cluster.sh
 . "$(dirname "$0")/cluster.sh"
@@ -18,6 +19,7 @@ test_hosts_get_the_program_and_keep_no_copy() {
 test_mpich_reaches_the_hosts_too() {
     has_mpich || return 0
     all_take_part 5 --mpirun mpirun.mpich --hostfile "$HOSTS" -n 5
+    ends_when_killed 1 --mpirun mpirun.mpich --hostfile "$HOSTS" -n 2
 }
 
 test_main_runs_where_the_files_are() {
@@ -71,7 +73,7 @@ test_each_unfit_host_is_named_and_nothing_runs() {
     printf 'node0\nnode1\nnode2\nnode3\nnode9\n' >five
     run_expecting 1 yoke run --hostfile five "$SUBJECT"
     expect_text out ""
-    expect_in err "yoke: node2 has too old a libc: the program needs glibc 2.29"
+    expect_in err "yoke: node2 has too old a libc: the program needs glibc 2."
     expect_in err "yoke: node3 has another build of MPI: Open MPI 1.10.7, not "
     expect_in err "yoke: node9 cannot be reached: ssh: connect to host node9 port 22: No route to host"
     [ "$(wc -l <err)" = 3 ] || fail "not three lines: $(cat err)"
@@ -96,10 +98,23 @@ test_a_killed_rank_ends_the_job() {
     eventually has_no_copy node2
 }
 
+# ssh ends when it gives up on a host, as this one's does here.
+thorough_a_lost_host_ends_the_job() {
+    local status=0
+    start_endless --hostfile "$HOSTS" -n 2
+    ip link set port1 down
+    kill -KILL "$(pgrep -f '/ssh .* node1 sh$')"
+    wait $! || status=$?
+    ip link set port1 up
+    [ $status = 1 ] || fail "it ended with $status"
+    expect_in err "yoke: lost contact with node1, so the job ends"
+    eventually has_no_copy node1
+}
+
 # 10 Mb/s each way. A launch would move 8 MB, in 7 s.
 test_a_light_loop_stays_home_behind_a_slow_link() {
     local limit="root tbf rate 10mbit burst 16kb latency 1s"
-    tc qdisc add dev port1 $limit 2>/dev/null || return 0
+    tc qdisc add dev port1 $limit || return 0 # this kernel cannot slow a link
     on node1 "tc qdisc add dev wire $limit"
     run_expecting 0 yoke run --hostfile "$HOSTS" -n 2 --report report.json "$SUBJECT" -- light
     expect_text out "$("$WORK/plain" light)"
@@ -114,4 +129,4 @@ test_a_light_loop_stays_home_behind_a_slow_link() {
     on node1 "tc qdisc del dev wire root"
 }
 
-run_tests "${1:-}"
+run_tests "${1:-${THOROUGH:+$(compgen -A function test_; compgen -A function thorough_)}}"

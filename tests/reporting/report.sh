@@ -49,6 +49,13 @@ test_a_file_saved_on_windows_reads_the_same() {
     diff "$TESTS/reporting/full.txt" out
 }
 
+test_the_common_folder_is_given_once() {
+    jq '.loops[].file = "/home/ann/src/a.c" | .pulls[].file = "/home/ann/support.c"' "$FULL" >deep.json
+    run_expecting 0 yoke report deep.json
+    expect_in out "  The files are in /home/ann/"
+    grep -q '^src/a.c:41: ' out && grep -q '^  support.c:60 ' out || fail "$(cat out)"
+}
+
 test_many_unused_devices_take_one_line() {
     jq '.devices = [range(1024) | {id: ., rank: ., kind: "cpu", name: ""}] | .gpus_sought = false |
         .loops[0].unused = [range(1; 1024) | {device: ., reason: "far"}]' "$FULL" >many.json

@@ -37,6 +37,8 @@ void write_time(struct document *document, const struct run *run)
     for (int i = 0; i < 4; i++)
         table_add(&table, "");
     table_write(&table);
+    if (*run->folder)
+        document_sentence(document, "The files are in %s", run->folder);
 }
 
 static void write_shares(struct document *document, const struct run *run,

@@ -221,6 +221,29 @@ static void read_pulls(struct reader *reader, const json_t *pulls)
               amount(reader, pull, "times", REQUIRED), amount(reader, pull, "bytes", REQUIRED)});
 }
 
+/* Builds often give the compiler absolute paths. */
+static void drop_common_folder(struct arena *arena, struct run *run)
+{
+    LIST(const char **) places = {0};
+    for (int i = 0; i < run->loops.count; i++)
+        PUSH(arena, places, &run->loops.items[i].place);
+    for (int i = 0; i < run->pulls.count; i++)
+        PUSH(arena, places, &run->pulls.items[i].place);
+    const char *first = places.count ? *places.items[0] : "";
+    size_t length = *first == '/' ? strlen(first) : 0;
+    for (int i = 0; i < places.count; i++) {
+        size_t same = 0;
+        while (same < length && (*places.items[i])[same] == first[same])
+            same++;
+        length = same;
+    }
+    while (length && first[length - 1] != '/')
+        length--;
+    run->folder = arena_copy(arena, first, length);
+    for (int i = 0; i < places.count; i++)
+        *places.items[i] += length;
+}
+
 bool run_read(struct run *run, struct arena *arena, const json_t *root, struct yoke_status *status)
 {
     struct reader reader = {.arena = arena, .run = run, .status = status};
@@ -235,6 +258,7 @@ bool run_read(struct run *run, struct arena *arena, const json_t *root, struct y
     read_loops(&reader, loops);
     read_timeline(&reader, json_object_get(root, "timeline"));
     read_pulls(&reader, pulls);
+    drop_common_folder(arena, run);
     if (run->outside_s < 0)
         run->outside_s = MAX(run->wall_s - run->loops_s, 0);
     free(reader.device_of_id);

@@ -49,6 +49,7 @@ struct run {
     const json_t *root; /* for sections that read their own part */
     double wall_s, outside_s, loops_s, bytes;
     const char *schedule; /* or null */
+    const char *folder;   /* what all places began with, and now lack; it may be empty */
     bool gpus_sought, has_timeline, timeline_is_complete;
     LIST(struct run_device) devices;
     LIST(struct run_loop) loops;
