@@ -9,6 +9,12 @@ sources_in(COMMON common)
 add_library(app_common STATIC ${COMMON})
 target_link_libraries(app_common PUBLIC report base ${JANSSON} m)
 
+# Plain cc knows no `#pragma yoke`, and clang warns of each `simd` loop that it leaves scalar.
+set(LOOP_WARNINGS -Wno-unknown-pragmas)
+if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+  list(APPEND LOOP_WARNINGS -Wno-pass-failed)
+endif()
+
 # add_application(NAME LOOPS FILE... [LIBRARIES FILE-OR-FLAG...]) builds this folder's sources into
 # libexec/yoke/yoke-NAME, as the target app-NAME. This tree's `yoke cc` compiles the LOOPS, and
 # links. Tests can link the two libraries that cc compiles: NAME_loops, which has the LOOPS as
@@ -22,7 +28,7 @@ function(add_application name)
   target_link_libraries(${name}_parts PUBLIC app_common ${APP_LIBRARIES})
   target_include_directories(${name}_parts PUBLIC ${PROJECT_SOURCE_DIR}/apps)
   add_library(${name}_loops STATIC EXCLUDE_FROM_ALL ${APP_LOOPS})
-  target_compile_options(${name}_loops PRIVATE -fopenmp -Wno-unknown-pragmas)
+  target_compile_options(${name}_loops PRIVATE -fopenmp ${LOOP_WARNINGS})
   target_link_libraries(${name}_loops PUBLIC ${name}_parts -fopenmp)
 
   set(yoke_cc ${CMAKE_COMMAND} -E env YOKE_CC=${CMAKE_C_COMPILER} ${BIN}/yoke cc -fyoke-exact)
@@ -36,7 +42,7 @@ function(add_application name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.lifted.o)
     add_custom_command(
       OUTPUT ${object}
-      COMMAND ${yoke_cc} -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unknown-pragmas
+      COMMAND ${yoke_cc} -std=gnu11 -D_GNU_SOURCE -Wall -Wextra ${LOOP_WARNINGS}
               $<$<BOOL:${YOKE_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR}/include
               -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/apps
               -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -MD -MF ${object}.d -c ${source} -o ${object}

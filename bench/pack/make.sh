@@ -52,5 +52,13 @@ if [ -e "$BUILD/tests/remote/programs/add" ]; then
     find "$BUILD/tests/remote/programs" -type f -executable -exec cp -t "$PACK/serve" {} +
     cp "$ROOT/tests/remote/scenes.sh" "$ROOT/bench/serve/measures.sh" "$PACK/bench"
 fi
+if [ -e "$BUILD/libexec/yoke/yoke-nbody" ]; then
+    mkdir -p "$PACK"/{libexec/yoke,nbody}
+    cp "$BUILD/libexec/yoke/yoke-nbody" "$PACK/libexec/yoke"
+    ldd "$BUILD/libexec/yoke/yoke-nbody" | awk '/libcsv/ { print $3 }' | xargs cp -t "$PACK/lib"
+    cc -E -fopenmp -I"$ROOT"/{apps,src,include} "$ROOT/apps/nbody/sums.c" -o "$PACK/nbody/sums.i"
+    ld -r -S -u main "$BUILD"/apps/{nbody/libnbody_parts,libapp_common}.a "$BUILD"/src/lib{report,base}.a \
+        -o "$PACK/nbody/rest.o"
+fi
 find "$PACK" -type f ! -name check -executable -exec strip {} +
 echo "$PACK: $(du -sm "$PACK" | cut -f1) MiB; copy it to a machine with a GPU, and run its ./check"

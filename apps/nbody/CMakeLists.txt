@@ -1,0 +1,7 @@
+find_library(LIBCSV csv)
+if(NOT LIBCSV OR NOT LIBCSV_INCLUDE)
+  left_out("yoke nbody" "libcsv")
+  return()
+endif()
+include_directories(SYSTEM ${LIBCSV_INCLUDE})
+add_application(nbody LOOPS sums.c LIBRARIES ${LIBCSV})

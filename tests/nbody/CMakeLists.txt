@@ -1,0 +1,30 @@
+if(NOT TARGET app-nbody)
+  return()
+endif()
+
+add_executable(force_error force_error.c)
+target_link_libraries(force_error m)
+add_dependencies(for_benchmarks force_error)
+add_dependencies(for_shell_tests force_error)
+
+foreach(subject reading octree)
+  add_executable(nbody-${subject} ${subject}.c)
+  target_link_libraries(nbody-${subject} nbody_parts nbody_loops nbody_parts unit_support)
+  add_test(NAME nbody.${subject} COMMAND nbody-${subject})
+  set_tests_properties(nbody.${subject} PROPERTIES LABELS "nbody;unit;asan" TIMEOUT 120)
+endforeach()
+
+target_compile_definitions(nbody-reading PRIVATE
+                           FIRST_CHECKPOINT="${CMAKE_CURRENT_SOURCE_DIR}/version-1.checkpoint")
+
+if(YOKE_SANITIZE)
+  set(CORNERS "test_bodies_without_any_mass_coast test_softened_bodies_may_coincide test_a_collision_is_named")
+endif()
+add_shell_test(nbody.physics "nbody;asan" nbody/physics.sh ${CORNERS})
+add_shell_test(nbody.files "nbody;asan" nbody/files.sh)
+add_shell_test(nbody.restart "nbody;asan" nbody/restart.sh)
+add_shell_test(nbody.real_files nbody nbody/real_files.sh)
+add_shell_test(nbody.threads "nbody;tsan" nbody/devices.sh threads)
+foreach(setup ranks opencl cuda)
+  add_shell_test(nbody.${setup} "nbody;${setup}" nbody/devices.sh ${setup})
+endforeach()
