@@ -5,7 +5,8 @@
 #include <sched.h>
 #include <time.h>
 
-static const double SPIN_S = 1e-3, LONGEST_SLEEP_S = 4e-3;
+/* Yielding is a system call, which an answer from the next core would outrun. */
+static const double SPIN_S = 1e-5, YIELD_S = 1e-3, LONGEST_SLEEP_S = 4e-3;
 
 double clock_seconds(void)
 {
@@ -17,7 +18,9 @@ double clock_seconds(void)
 void pause_since(double start_s)
 {
     double waited_s = clock_seconds() - start_s;
-    if (waited_s < SPIN_S) {
+    if (waited_s >= 0 && waited_s < SPIN_S)
+        return;
+    if (waited_s < YIELD_S) {
         sched_yield();
         return;
     }

@@ -34,7 +34,7 @@ struct spans spans_of(const struct nest *nest)
     struct interval hulls[YOKE_MAX_ARRAYS];
     int count = nest->shape->array_count;
     for (int i = 0; i < YOKE_MAX_ARRAYS; i++) {
-        spans.of_array[i] = i;
+        spans.of_array[i] = (unsigned char)i;
         hulls[i] = NOTHING;
     }
     for (int i = 0; i < nest->reach_count; i++) {
@@ -49,7 +49,8 @@ struct spans spans_of(const struct nest *nest)
             int kept = MIN(spans.of_array[a], spans.of_array[b]),
                 gone = MAX(spans.of_array[a], spans.of_array[b]);
             for (int i = 0; i < count && intervals_meet(hulls[a], hulls[b]); i++)
-                spans.of_array[i] = spans.of_array[i] == gone ? kept : spans.of_array[i];
+                spans.of_array[i] =
+                    spans.of_array[i] == gone ? (unsigned char)kept : spans.of_array[i];
         }
     }
     return spans;
@@ -171,8 +172,8 @@ bool footprint_of(struct footprint *footprint, const struct iterations *iteratio
         footprint->hulls[i] = NOTHING;
     bool ok = footprint->moves;
     struct yoke_range left = iterations->range;
-    for (struct yoke_block block;
-         ok && take_block(&left, iterations->counts, loop->dimensions, &block);)
+    for (struct yoke_block block; ok && loop->shape.array_count &&
+                                  take_block(&left, iterations->counts, loop->dimensions, &block);)
         ok = add_block(footprint, iterations, spans, &block);
     for (int span = 0; ok && span < loop->shape.array_count; span++)
         if (footprint->hulls[span].low <= footprint->hulls[span].high)

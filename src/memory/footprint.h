@@ -8,7 +8,7 @@
 /* Arrays that overlap during a launch form one span, and share one buffer elsewhere. A span has
  * the number of its first array. */
 struct spans {
-    int of_array[YOKE_MAX_ARRAYS];
+    unsigned char of_array[YOKE_MAX_ARRAYS];
     bool aligned; /* every access is, as a GPU requires */
 };
 

@@ -23,7 +23,7 @@ static bool holds(const struct mirror *mirror, const struct move *move)
 
 void mirror_admit(struct mirror *mirror, struct footprint *footprint)
 {
-    for (int span = 0; span < YOKE_MAX_ARRAYS; span++)
+    for (int span = 0; footprint->count && span < YOKE_MAX_ARRAYS; span++)
         cover(mirror, span, footprint->hulls[span]);
     int kept = 0;
     for (int i = 0; i < footprint->count; i++) {

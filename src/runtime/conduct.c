@@ -5,7 +5,6 @@
 #include "runtime/share.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 /* Home's speed is trusted once it has been measured for this long. */
 static const double SIGHTED_AFTER_S = 1e-4;
@@ -42,6 +41,14 @@ static void collect(struct conductor *conductor, int index)
     pthread_mutex_unlock(&conductor->lock);
 }
 
+struct mirror *conduct_mirror(int index)
+{
+    struct worker *worker = worker_at(index);
+    memset(worker->mirror.windows, 0, sizeof worker->mirror.windows);
+    worker->mirror.held_count = 0;
+    return &worker->mirror;
+}
+
 static void dispatch(struct conductor *conductor, int index)
 {
     struct shared_launch *shared = conductor->shared;
@@ -52,7 +59,7 @@ static void dispatch(struct conductor *conductor, int index)
     pthread_mutex_unlock(&conductor->lock);
     if (!range_length(chunk))
         return;
-    struct mirror *mirror = post->task.mirror ? post->task.mirror : calloc(1, sizeof *mirror);
+    struct mirror *mirror = post->task.mirror ? post->task.mirror : conduct_mirror(index);
     post->task = (struct task){.launch = shared->launch,
                                .pairing = &shared->sharing->pairings[index],
                                .spans = &shared->survey.spans,
@@ -63,10 +70,7 @@ static void dispatch(struct conductor *conductor, int index)
     post->started_s = now_s;
     post->busy = true;
     conductor->busy++;
-    if (mirror)
-        worker_at(index)->calls->start(worker_at(index), &post->task);
-    else
-        collect(conductor, index);
+    worker_at(index)->calls->start(worker_at(index), &post->task);
 }
 
 /* Returns whether anything has finished. */
@@ -156,6 +160,4 @@ void conduct(struct shared_launch *shared)
     rest.foresight = NULL;
     for (struct yoke_range undone; range_length(undone = plan_leftover(&shared->plan));)
         run_at_home(&rest, undone);
-    for (int i = 0; i + 1 < shared->plan.count; i++)
-        free(shared->posts[i].task.mirror);
 }

@@ -17,7 +17,7 @@ enum request_kind {
 
 enum { REQUEST_KNOTS = 33 };
 
-/* To run, it is followed by the arguments, a window for each array, the moves, the knots of the
+/* To run, it is followed by the arguments, a lodging for each array, the moves, the knots of the
  * range's load, and the moves' bytes. */
 struct request {
     enum request_kind kind;
@@ -28,8 +28,7 @@ struct request {
     double work;
     double sent_s; /* since rank 0's run began */
     struct spans spans;
-    uint64_t staying;              /* spans that are in lodgings... */
-    int lodgings[YOKE_MAX_ARRAYS]; /* ...with these numbers */
+    uint64_t staying; /* spans that are in lodgings */
 };
 
 /* It is followed by the chores. Each one's bytes travel as a copy of their own. */
@@ -48,7 +47,7 @@ struct reply {
 
 struct request_parts {
     union yoke_value *arguments;
-    struct window *windows;
+    struct lodging *lodgings; /* the number matters only if the span is staying */
     struct move *moves;
     struct knot *knots;
     char *bytes;
@@ -58,7 +57,7 @@ static inline size_t request_head_bytes(const struct yoke_loop *loop, int move_c
                                         int knot_count)
 {
     return sizeof(struct request) + (size_t)loop->argument_count * sizeof(union yoke_value) +
-           (size_t)loop->shape.array_count * sizeof(struct window) +
+           (size_t)loop->shape.array_count * sizeof(struct lodging) +
            (size_t)move_count * sizeof(struct move) + (size_t)knot_count * sizeof(struct knot);
 }
 
@@ -66,8 +65,8 @@ static inline struct request_parts request_parts(struct request *request,
                                                  const struct yoke_loop *loop)
 {
     struct request_parts parts = {.arguments = (union yoke_value *)(request + 1)};
-    parts.windows = (struct window *)(parts.arguments + loop->argument_count);
-    parts.moves = (struct move *)(parts.windows + loop->shape.array_count);
+    parts.lodgings = (struct lodging *)(parts.arguments + loop->argument_count);
+    parts.moves = (struct move *)(parts.lodgings + loop->shape.array_count);
     parts.knots = (struct knot *)(parts.moves + request->move_count);
     parts.bytes = (char *)(parts.knots + request->knot_count);
     return parts;

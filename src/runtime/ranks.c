@@ -108,15 +108,12 @@ static void start(struct worker *worker, struct task *task)
     struct request_parts parts = request_parts(request, loop);
     memcpy(parts.arguments, iterations->arguments,
            (size_t)loop->argument_count * sizeof *parts.arguments);
-    memcpy(parts.windows, task->mirror->windows,
-           (size_t)loop->shape.array_count * sizeof *parts.windows);
+
     memcpy(parts.moves, footprint->moves, (size_t)footprint->count * sizeof *parts.moves);
-    for (int span = 0; span < loop->shape.array_count; span++) {
-        if (task->stays && (task->stays->spans >> span & 1)) {
-            request->lodgings[span] = task->stays->of_span[span].number;
-            parts.windows[span] = task->stays->of_span[span].window;
-        }
-    }
+    for (int span = 0; span < loop->shape.array_count; span++)
+        parts.lodgings[span] = request->staying >> span & 1
+                                   ? task->stays->of_span[span]
+                                   : (struct lodging){0, task->mirror->windows[span]};
     if (knots)
         load_excerpt(load, task->range, parts.knots, knots);
     shipment_pack(footprint, parts.bytes);

@@ -52,14 +52,15 @@ static bool relocate(struct server *server, const struct request *request,
                      struct request_parts parts, int arrays, int64_t *shifts)
 {
     for (int span = 0; span < arrays; span++) {
-        const char *start =
-            request->staying >> span & 1
-                ? served_lodging(request->lodgings[span])
-                : scratch_reserve(&server->windows[span], (size_t)parts.windows[span].bytes);
+        const char *start = request->staying >> span & 1
+                                ? served_lodging(parts.lodgings[span].number)
+                                : scratch_reserve(&server->windows[span],
+                                                  (size_t)parts.lodgings[span].window.bytes);
         if (!start)
             return false;
-        shifts[span] =
-            parts.windows[span].bytes ? (intptr_t)start - parts.windows[span].address : 0;
+        shifts[span] = parts.lodgings[span].window.bytes
+                           ? (intptr_t)start - parts.lodgings[span].window.address
+                           : 0;
     }
     for (int i = 0; i < arrays; i++)
         parts.arguments[i].integer += shifts[request->spans.of_array[i]];
@@ -72,8 +73,8 @@ static void forget_windows(const struct server *server, const struct request *re
 {
     for (int span = 0; span < arrays; span++) {
         int64_t start = (intptr_t)server->windows[span].bytes;
-        if (parts.windows[span].bytes && !(request->staying >> span & 1))
-            keeper_forget((struct interval){start, start + parts.windows[span].bytes - 1});
+        if (parts.lodgings[span].window.bytes && !(request->staying >> span & 1))
+            keeper_forget((struct interval){start, start + parts.lodgings[span].window.bytes - 1});
     }
 }
 

@@ -44,7 +44,7 @@ bool share_prepare(const struct yoke_loop *loop)
     struct sharing *sharing = share_sharing_of(loop);
     bool waiting = sharing, any = false;
     gpus_inventory();
-    for (double start_s = clock_seconds(); waiting;) {
+    for (double start_s = 0; waiting;) {
         waiting = false;
         for (int i = 0; i < worker_count(); i++) {
             bool ready =
@@ -53,7 +53,7 @@ bool share_prepare(const struct yoke_loop *loop)
             any |= ready;
         }
         if (waiting)
-            pause_since(start_s);
+            pause_since(start_s = start_s ? start_s : clock_seconds());
     }
     return any;
 }
@@ -206,6 +206,24 @@ static bool plan_and_conduct(struct shared_launch *shared)
     return true;
 }
 
+/* For the launch that owns the workers, which leaves the tables zeroed. */
+static struct {
+    struct post *posts;
+    struct device_model *models;
+    struct share *shares;
+    struct timing *timings;
+    int timing_capacity;
+} room;
+
+static bool make_room(void)
+{
+    size_t most = 1 + (size_t)ranks_count() + MAX_GPUS;
+    room.posts = room.posts ? room.posts : calloc(most, sizeof *room.posts);
+    room.models = room.models ? room.models : calloc(most, sizeof *room.models);
+    room.shares = room.shares ? room.shares : calloc(most, sizeof *room.shares);
+    return room.posts && room.models && room.shares;
+}
+
 bool share_open(struct shared_launch *shared, index_reader *reader)
 {
     const struct launch *launch = shared->launch;
@@ -220,8 +238,9 @@ bool share_open(struct shared_launch *shared, index_reader *reader)
     else if (!survey_data(shared, reader))
         return false;
 
-    size_t most = 1 + (size_t)ranks_count() + MAX_GPUS;
-    shared->posts = calloc(most, sizeof *shared->posts);
+    if (!make_room())
+        return false;
+    shared->posts = room.posts;
     shared->plan = (struct plan){
         .kind = settings->splits_evenly ? SCHEDULE_STATIC : settings->schedule,
         .chunk = settings->splits_evenly ? 0 : settings->chunk,
@@ -230,19 +249,25 @@ bool share_open(struct shared_launch *shared, index_reader *reader)
         .range = launch->iterations.range,
         .window = shared->sharing->window,
         .threads = settings->use_cpu ? launch->threads : 0,
-        .models = calloc(most, sizeof(struct device_model)),
-        .shares = calloc(most, sizeof(struct share))};
+        .models = room.models,
+        .shares = room.shares,
+        .timings = room.timings,
+        .timing_capacity = room.timing_capacity};
     shared->plan.blind =
         shared->plan.threads && !launch->notes->measured && !launch->notes->earlier_s;
-    return shared->posts && shared->plan.models && shared->plan.shares;
+    return true;
 }
 
 void share_close(struct shared_launch *shared)
 {
-    plan_free(&shared->plan);
-    free(shared->posts);
-    free(shared->plan.models);
-    free(shared->plan.shares);
+    size_t count = (size_t)shared->plan.count;
+    if (!shared->posts)
+        return;
+    memset(room.posts, 0, count * sizeof *room.posts);
+    memset(room.models, 0, count * sizeof *room.models);
+    memset(room.shares, 0, count * sizeof *room.shares);
+    room.timings = shared->plan.timings;
+    room.timing_capacity = shared->plan.timing_capacity;
 }
 
 /* A loop's first launches meet fresh pages, and so seem to do more for each byte than they do. */
@@ -309,9 +334,8 @@ bool share_is_tempting(const struct launch *launch)
 
 bool share_launch(const struct launch *launch)
 {
-    if (!share_is_tempting(launch) ||
-        (!launch->meeting && launch->iterations.loop->team->in_parallel()) ||
-        atomic_load(&runtime.detached) || !runtime_try_own())
+    if (!share_is_conceivable() || !share_is_tempting(launch) ||
+        (!launch->meeting && launch->iterations.loop->team->in_parallel()) || !runtime_try_own())
         return false;
     watch_wake();
     bool done = share_owned(launch);

@@ -91,7 +91,8 @@ void review_launch(struct shared_launch *shared);
 /* Rests a loop whose sharing did not pay, for twice as long after each setback. */
 enum { MOST_SETBACKS = 10 };
 
-unsigned long conduct_serial(void); /* a new one, for a launch's tasks */
+unsigned long conduct_serial(void);       /* a new one, for a launch's tasks */
+struct mirror *conduct_mirror(int index); /* a worker's, emptied for a new launch */
 void conduct(struct shared_launch *shared);
 
 #endif

@@ -132,7 +132,7 @@ static bool pays(const struct stay *stay, int64_t away_bytes)
                        missing_bytes(stay) * link.byte_s);
 }
 
-static void start_task(struct stay *stay, int device, struct mirror *mirror, unsigned long serial)
+static void start_task(struct stay *stay, int device, unsigned long serial)
 {
     const struct launch *launch = stay->shared.launch;
     struct post *post = &stay->shared.posts[device - 1];
@@ -140,7 +140,7 @@ static void start_task(struct stay *stay, int device, struct mirror *mirror, uns
                                .pairing = &stay->shared.sharing->pairings[device - 1],
                                .spans = &stay->shared.survey.spans,
                                .stays = &stay->stays,
-                               .mirror = mirror,
+                               .mirror = conduct_mirror(device - 1),
                                .serial = serial,
                                .range = stay->portions[device].range};
     launch->iterations.loop->clear_sums(post->task.sums);
@@ -188,6 +188,8 @@ static struct yoke_range collect(struct stay *stay, int device)
 
 static void fetch_for(const struct launch *launch, struct yoke_range range)
 {
+    if (!keeper_cares(ALL_MEMORY, true))
+        return;
     double start_s = clock_seconds();
     int64_t fetched = stay_visit_home(launch, range, true);
     if (fetched)
@@ -196,13 +198,13 @@ static void fetch_for(const struct launch *launch, struct yoke_range range)
 }
 
 /* Returns whether every device did its portion. */
-static bool run_portions(struct stay *stay, struct mirror *mirrors)
+static bool run_portions(struct stay *stay)
 {
     const struct launch *launch = stay->shared.launch;
     unsigned long serial = conduct_serial();
     for (int d = HOME + 1; d < stay->count; d++)
         if (range_length(stay->portions[d].range))
-            start_task(stay, d, &mirrors[d], serial);
+            start_task(stay, d, serial);
     double start_s = clock_seconds();
     if (range_length(stay->portions[HOME].range))
         run_at_home(launch, stay->portions[HOME].range);
@@ -227,10 +229,9 @@ static bool run_portions(struct stay *stay, struct mirror *mirrors)
 static bool carry_out(struct stay *stay, double start_s)
 {
     const struct launch *launch = stay->shared.launch;
-    struct mirror *mirrors = calloc((size_t)stay->count, sizeof *mirrors);
+
     double home_s = seconds_at_home(stay);
-    bool ran = mirrors && stay_settle_in(stay), complete = ran && run_portions(stay, mirrors);
-    free(mirrors);
+    bool ran = stay_settle_in(stay), complete = ran && run_portions(stay);
     if (!complete) {
         stay->shared.sharing->rent.resting = REST_WITHOUT_ROOM;
         yoke_settle(launch->watched, "a device failed, or has no room for the data");
@@ -277,7 +278,7 @@ static bool run_resident(const struct launch *given)
     struct sharing *sharing = share_sharing_of(launch.iterations.loop);
     int64_t away_bytes =
         keeper_ledger()->away.count ? stay_visit_home(&launch, launch.iterations.range, false) : 0;
-    if (!sharing || !~launch.travelling ||
+    if (!sharing || !~launch.travelling || !launch.iterations.loop->shape.array_count ||
         (!away_bytes && (!share_is_tempting(&launch) || sharing->rent.resting-- > 0)))
         return false;
     launch.iterations.reader = recall_indexes;

@@ -78,7 +78,8 @@ struct worker {
     double chunk_s, byte_s, packing_byte_s; /* learnt, from these first guesses */
     atomic_bool lost;                       /* it has failed, and gets no more tasks */
     uint64_t identity;                      /* the same for the same device in another run */
-    bool has_learnt;                        /* those three are more than guesses */
+    struct mirror mirror;                   /* of the launch in hand */
+    bool has_learnt;                        /* its costs are more than guesses */
 };
 
 struct worker_calls {
