@@ -73,6 +73,7 @@ if(YOKE_SANITIZE)
 endif()
 
 add_shell_test(system.commands "cpu;asan" system/commands.sh)
+add_shell_test(system.balance "ranks;asan;tsan" system/balance.sh)
 add_shell_test(system.exact "cpu;asan" system/exact.sh)
 add_shell_test(system.fatal cpu system/fatal.sh)
 add_shell_test(system.life "cpu;asan;tsan" system/life.sh 1 cpu)

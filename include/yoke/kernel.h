@@ -50,10 +50,10 @@ static inline int yoke_class_of(i32 trips)
     return (key.bits >> 20) - (127 << 3);
 }
 
-/* Sorts `picks` by their `trips`, the most first, if vectors of `width` lanes would otherwise idle
+/* Sorts `picks` and their `trips`, the most first, if vectors of `width` lanes would otherwise idle
  * for more than `least_waste` trips a lane. Returns whether it did. */
-static __attribute__((noinline, unused)) int yoke_sort_picks(u16 *picks, const i32 *trips,
-                                                             int count, int width, int least_waste)
+static __attribute__((noinline, unused)) int yoke_sort_picks(u16 *picks, i32 *trips, int count,
+                                                             int width, int least_waste)
 {
     i64 waste = 0;
     for (int at = 0; at + width <= count; at += width) {
@@ -73,10 +73,28 @@ static __attribute__((noinline, unused)) int yoke_sort_picks(u16 *picks, const i
         at += starts[kind];
         starts[kind] = (u16)(at - starts[kind]);
     }
-    for (int i = 0; i < count; i++)
-        sorted[starts[yoke_class_of(trips[i])]++] = picks[i];
+    i32 sorted_trips[YOKE_BATCH];
+    for (int i = 0; i < count; i++) {
+        int place = starts[yoke_class_of(trips[i])]++;
+        sorted[place] = picks[i];
+        sorted_trips[place] = trips[i] > 0 ? trips[i] : 0;
+    }
     __builtin_memcpy(picks, sorted, (u64)count * sizeof *picks);
+    __builtin_memcpy(trips, sorted_trips, (u64)count * sizeof *trips);
     return 1;
+}
+
+/* How many of the sorted ones are so much longer than the next that they are quicker alone, if a
+ * trip of `width` lanes takes as long as `slowness` scalar ones. */
+static inline int yoke_count_loners(const i32 *trips, int count, int width, int slowness)
+{
+    i64 together = 0;
+    int loners = 0;
+    for (int i = 0; i < width && i < count; i++)
+        together += trips[i];
+    for (; loners < count && together < (i64)trips[loners] * slowness; loners++)
+        together += (loners + width < count ? trips[loners + width] : 0) - trips[loners];
+    return loners;
 }
 
 /* Declares, for example, f64x4, and f64x4u for unaligned memory. */

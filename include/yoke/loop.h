@@ -46,7 +46,11 @@ enum {
     YOKE_LOOP_INDIRECT = 1024,  /* its shape has a YOKE_TERM_LOAD */
     YOKE_LOOP_ATOMIC = 2048,    /* it updates elements that other threads update too */
     YOKE_LOOP_EXACT_SUM = 4096, /* one of its sums has `terms` */
-    YOKE_LOOP_MEETS = 8192      /* a team must run it as one launch, or those would vary */
+    YOKE_LOOP_MEETS = 8192,     /* a team must run it as one launch, or those would vary */
+    /* It is ordered only because data decides what it reads, of arrays that it does not name when
+     * it writes, and the program has not asked for a static schedule. Threads may take any parts.
+     */
+    YOKE_LOOP_ONLY_GATHERS = 16384
 };
 
 /* Runs a block of iterations, and folds their reductions into `sums`. */

@@ -24,6 +24,12 @@ struct launch {
     unsigned long proof; /* the same for launches whose accesses are the same; 0 if unknown */
 };
 
+/* Whether each thread must run the iterations that OpenMP would give it. */
+static inline bool keeps_parts(const struct yoke_loop *loop)
+{
+    return (loop->flags & (YOKE_LOOP_ORDERED | YOKE_LOOP_ONLY_GATHERS)) == YOKE_LOOP_ORDERED;
+}
+
 /* launch.c: runs it on whichever devices pay. */
 void launch_run(const struct launch *launch);
 

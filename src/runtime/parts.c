@@ -15,7 +15,7 @@ enum { DYNAMIC_PARTS_PER_THREAD = 32 };
 /* Whether a team should meet even with no other device. A sum must not depend on whether it did. */
 static bool needs_balance(const struct yoke_loop *loop, int threads)
 {
-    return threads > 1 && runtime.settings.schedule == SCHEDULE_LPS &&
+    return threads > 1 && !keeps_parts(loop) && runtime.settings.schedule == SCHEDULE_LPS &&
            (loop->flags & (YOKE_LOOP_UNEVEN | YOKE_LOOP_DYNAMIC | YOKE_LOOP_NOWAIT |
                            YOKE_LOOP_FLOAT_SUM)) == YOKE_LOOP_UNEVEN;
 }

@@ -24,9 +24,9 @@ struct foresight *foresight_of(struct notes *notes)
 
 static bool is_predictable(const struct yoke_loop *loop, int threads)
 {
-    return (loop->flags & (YOKE_LOOP_UNEVEN | YOKE_LOOP_ORDERED)) == YOKE_LOOP_UNEVEN &&
-           runtime.settings.schedule == SCHEDULE_LPS &&
-           (threads != 1 || ((loop->flags & YOKE_LOOP_ANYWHERE) && share_is_conceivable()));
+    return (loop->flags & YOKE_LOOP_UNEVEN) && runtime.settings.schedule == SCHEDULE_LPS &&
+           ((threads != 1 && !keeps_parts(loop)) ||
+            ((loop->flags & YOKE_LOOP_ANYWHERE) && share_is_conceivable()));
 }
 
 /* A cost could follow a stale index to anywhere. */

@@ -110,6 +110,7 @@ bool share_update_models(struct shared_launch *shared)
     bool expecting = !gpus_search_is_over();
     plan->count = 1 + worker_count();
     plan->models[HOME].iteration_s = plan->threads ? thread_s / plan->threads : 0;
+    plan->models[HOME].fill = shared->sharing->home.fill;
     plan->models[HOME].is_guess = !launch->notes->measured;
     for (int i = 0; i < worker_count(); i++) {
         struct worker *worker = worker_at(i);

@@ -25,6 +25,9 @@ static const double SHORTEST_CHUNK_S = 2e-6, FINEST = 0.004;
 /* Threads that have got on less equally than this have a neighbour, or unequal cores. */
 static const double UNEQUAL = 0.1;
 
+/* Less equally than this, the costs that they were given are no guide. */
+static const double MISLED = 0.25;
+
 /* Of the nest's work, in a block that has sums of its own. */
 static const double LEAST_BLOCK_WORK = 2e4;
 
@@ -89,7 +92,7 @@ static void run_by_load(struct team_run *run, int thread, union yoke_value *sums
     struct yoke_range chunk;
     for (int taken = 0; range_length(chunk = crew_take(&run->crew, thread, taken)); taken++) {
         run_on_thread(run->launch, chunk, sums);
-        partial->load += (double)range_length(chunk);
+        partial->load += load_of(run->launch->load, chunk);
         if (run->timings && taken < TIMINGS_PER_THREAD) {
             double end_s = clock_seconds();
             run->timings[thread * TIMINGS_PER_THREAD + partial->timings++] =
@@ -140,6 +143,18 @@ static void run_member(void *context, int thread, int threads)
     partial->used = true;
 }
 
+/* Two names for one array may be a way to gather from what is written. */
+static bool must_keep_parts(const struct launch *launch)
+{
+    const struct iterations *all = &launch->iterations;
+    for (int a = 0; (all->loop->flags & YOKE_LOOP_ONLY_GATHERS) && a < all->loop->shape.array_count;
+         a++)
+        for (int b = 0; b < a; b++)
+            if (all->arguments[a].pointer == all->arguments[b].pointer)
+                return true;
+    return keeps_parts(all->loop);
+}
+
 /* With fixed cuts and a fixed order of merging, a floating-point sum is the same in every run, as
  * it is under the static schedule that the program had. */
 static enum division division_of(const struct launch *launch, double thread_s)
@@ -147,7 +162,7 @@ static enum division division_of(const struct launch *launch, double thread_s)
     static const enum division NAMED[] = {
         [SCHEDULE_STATIC] = EVENLY, [SCHEDULE_DYNAMIC] = DYNAMIC, [SCHEDULE_GUIDED] = GUIDED};
     unsigned flags = launch->iterations.loop->flags;
-    if (flags & YOKE_LOOP_ORDERED)
+    if (must_keep_parts(launch))
         return flags & YOKE_LOOP_DYNAMIC ? GUIDED : launch->chunk > 0 ? IN_TURN : EVENLY;
     if (runtime.settings.schedule != SCHEDULE_LPS)
         return NAMED[runtime.settings.schedule];
@@ -163,7 +178,7 @@ static long grain_of(const struct team_run *run, int threads)
 {
     const struct launch *launch = run->launch;
     long length = range_length(run->range), grain = launch_grain(launch, length, 4L * threads);
-    if (launch->iterations.loop->flags & YOKE_LOOP_ORDERED)
+    if (must_keep_parts(launch))
         return MIN(MAX(launch->chunk, 1), length);
     if (run->division == DYNAMIC && runtime.settings.chunk)
         return runtime.settings.chunk;
@@ -174,11 +189,18 @@ static long grain_of(const struct team_run *run, int threads)
     return ((length - 1) / (long)blocks / grain + 1) * grain;
 }
 
-/* An uneven loop's chunks are kept small enough to show where its load lies. */
+/* Where costs have been telling the truth, a thread takes most of its part at once, which also
+ * gives the kernel the most to pack. Otherwise chunks are small enough to show where the load lies.
+ */
 static void muster(struct team_run *run, int threads, struct berth *berths, double thread_s)
 {
     const struct launch *launch = run->launch;
-    bool is_uneven = launch->iterations.loop->flags & (YOKE_LOOP_UNEVEN | YOKE_LOOP_DYNAMIC);
+    const struct notes *notes = launch->notes;
+    bool is_foreseen = notes->measured && notes->foresight &&
+                       launch->load == &notes->foresight->forecast.by_costs &&
+                       notes->unevenness < MISLED;
+    bool is_uneven =
+        (launch->iterations.loop->flags & (YOKE_LOOP_UNEVEN | YOKE_LOOP_DYNAMIC)) && !is_foreseen;
     double part = load_of(launch->load, run->range) / threads;
     double least = part * MAX(launch->notes->measured ? SHORTEST_CHUNK_S / thread_s : 0, FINEST);
     run->crew =
@@ -214,7 +236,8 @@ static void learn_unevenness(const struct team_run *run, int threads, double sta
         least = MIN(least, own);
         most = MAX(most, own);
     }
-    run->launch->notes->unevenness += (1 - least / most - run->launch->notes->unevenness) / 4;
+    double *unevenness = &run->launch->notes->unevenness, change = 1 - least / most - *unevenness;
+    *unevenness += change / (change > 0 ? 2 : 4);
 }
 
 static double merge(const struct team_run *run, int threads)
@@ -259,7 +282,7 @@ double run_team(const struct launch *launch, struct yoke_range range, bool timed
     for (int t = 0; t < threads; t++)
         run.partials[t].used = false;
 
-    double start_s = timed && thread_s > WATCHED_ABOVE_S ? clock_seconds() : 0;
+    double start_s = timed && (thread_s > WATCHED_ABOVE_S || run.timings) ? clock_seconds() : 0;
     launch_fork(launch, run_member, &run, threads);
     double busy_s = merge(&run, threads);
     if (run.timings)

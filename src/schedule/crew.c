@@ -7,6 +7,9 @@
 /* Should the prediction be wrong, a chunk of light iterations still holds only so much. */
 enum { MOST_LOADS = 4 };
 
+/* Of what it has left, a thread holds back at least this much from its later chunks. */
+static const double LATER_WINDOW = 0.3;
+
 static uint64_t packed(long begin, long end)
 {
     return (uint64_t)begin | (uint64_t)end << 32;
@@ -88,9 +91,9 @@ struct yoke_range crew_take(struct crew *crew, int thread, int taken)
             continue;
         }
         double first = before(crew, grains.begin), all = before(crew, grains.end) - first;
-        double load =
-            MAX(MIN(all * (1 - (taken ? MAX(crew->window, 0.5) : crew->window)), crew->most),
-                crew->least);
+        double load = MAX(
+            MIN(all * (1 - (taken ? MAX(crew->window, LATER_WINDOW) : crew->window)), crew->most),
+            crew->least);
         double longest = MIN(MOST_LOADS * MAX(crew->most, crew->least) / (double)crew->grain + 1,
                              (double)range_length(grains));
         long end = reaching(crew, first + load, grains.begin + 1, grains.begin + (long)longest);

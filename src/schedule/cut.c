@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_STEPS = 40 };
+enum { MOST_STEPS = 40, FIRST_LAUNCHES = 3 };
 
 /* Sorting pays between devices this unequal, and if its extra chunks cost this part of a launch. */
 static const double UNEQUAL = 2, SORTING_COST = 0.02, TRUSTED_WINDOW = 0.3;
@@ -216,6 +216,8 @@ void plan_choose_order(struct plan *plan, bool is_by_history, unsigned long laun
         start_s = MAX(start_s, plan->models[d].start_s);
         speed += takes_part(plan, d) ? 1 / plan->models[d].iteration_s : 0;
     }
+    if (is_by_history && launch < FIRST_LAUNCHES)
+        plan->window = WIDEST_WINDOW;
     plan->shuffle = is_by_history ? launch + 1 : 0;
     plan->may_sort =
         plan->random || (((has_wide && plan->window < TRUSTED_WINDOW) || !is_by_history) &&

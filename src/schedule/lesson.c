@@ -69,7 +69,7 @@ void learn_speeds(struct plan *plan, struct speed *const *speeds, double work)
     for (struct timing *timing = plan->timings; timing < end; timing++)
         timing->seconds /= speeds[timing->device]->unit_s;
     for (int d = 0; d < plan->count; d++)
-        if (plan->models[d].is_wide && plan->shares[d].done.largest)
+        if (plan->shares[d].done.largest)
             learn_fill(speeds[d], &plan->shares[d].done, plan->window);
 }
 
@@ -88,6 +88,6 @@ bool plan_errors(const struct plan *plan, double *mean, double *worst)
 
 double window_after(double window, double error)
 {
-    double wanted = MIN(1 - 0.9 / (1 + 1.5 * error), 0.9);
+    double wanted = MIN(1 - 0.9 / (1 + 1.5 * error), WIDEST_WINDOW);
     return wanted > window ? wanted : window + (wanted - window) / 8;
 }

@@ -28,13 +28,17 @@ static const double WELL_REPAID = 8, BARELY_REPAID = 4;
 /* Where chunks cost next to nothing, a wide window is cheap insurance. */
 static const double INSURED_WINDOW = 0.67, NEXT_TO_NOTHING = 1e-3;
 
-/* The thread that tends comes back shortly before a device is due, and from then on this often:
- * more so, the less its own work matters. */
-static const double EARLY = 0.6, POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5,
-                    LONGEST_POLL_S = 1e-3;
+/* The thread that tends comes back before a device is due, by the window, and from then on this
+ * often: more so, the less its own work matters. */
+static const double POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5, LONGEST_POLL_S = 1e-3;
 
-/* Home's chunks are at most this part of a launch, to notice a newcomer or a change of speed. */
-static const double CHUNKS_PER_LAUNCH = 16, LONGEST_CHUNK_S = 1e-2;
+/* Home's chunks are at most this part of a launch, to notice a newcomer or a change of speed,
+ * or to show where the load lies. */
+static const double CHUNKS_PER_LAUNCH = 4, CHUNKS_FOR_HISTORY = 16, LONGEST_CHUNK_S = 1e-2;
+
+/* History may miss by far in one place. A device under this part of the mean speed loses little by
+ * caution. */
+static const double MINOR = 0.5;
 
 /* As far as is known now. */
 static double iteration_s(const struct plan *plan, int device)
@@ -42,6 +46,12 @@ static double iteration_s(const struct plan *plan, int device)
     const struct device_model *model = &plan->models[device];
     double pace_s = plan->shares[device].pace_s;
     return pace_s > 0 ? pace_s + model->moving_s : model->iteration_s;
+}
+
+/* Until the launch should end. */
+static double rest_s(const struct plan *plan, double now_s)
+{
+    return MAX(plan->deadline_s - now_s, plan->waiting_load / plan->speed);
 }
 
 /* A device that is overdue has slowed by at least as much, and may take as long again. */
@@ -116,23 +126,28 @@ static double longest_home_chunk_s(const struct plan *plan, double now_s, bool t
                           : plan->models[HOME].iteration_s * (double)range_length(plan->range);
     double part = MIN(2 * plan->shares[HOME].speed / plan->speed / plan->threads, 1);
     double poll_s = MIN(MAX(launch_s * part / POLLS_PER_LAUNCH, SHORTEST_POLL_S), LONGEST_POLL_S);
-    double longest_s = MIN(launch_s / CHUNKS_PER_LAUNCH, LONGEST_CHUNK_S);
+    double longest_s =
+        MIN(launch_s / (plan->shuffle || plan->models[HOME].is_guess ? CHUNKS_FOR_HISTORY
+                                                                     : CHUNKS_PER_LAUNCH),
+            LONGEST_CHUNK_S);
     for (int d = HOME + 1; tends && d < plan->count && longest_s > poll_s; d++)
         if (plan->shares[d].is_busy)
-            longest_s = MIN(longest_s, EARLY * (plan->shares[d].free_at_s - now_s));
+            longest_s = MIN(longest_s, (1 - plan->window) * (plan->shares[d].free_at_s - now_s));
     return MAX(longest_s, poll_s);
 }
 
-/* Chunks grow by steps, since a wrong guess would keep a thread away for long. */
+/* While its speed is a guess, chunks grow by steps, lest one keep a thread away for long. */
 static double home_load(const struct plan *plan, double longest_s)
 {
     const struct share *share = &plan->shares[HOME];
     double thread_s = iteration_s(plan, HOME) * plan->threads;
     double load = MIN(MAX(share->left_load / (2 * plan->threads), SHORTEST_HOME_CHUNK_S / thread_s),
                       longest_s / thread_s);
+    load = MAX(load, MIN(BARELY_REPAID * plan->models[HOME].fill, plan->span_s / 4 / thread_s));
     if (plan->blind)
         return MIN(load, share->last_load * 2);
-    return share->chunks ? MIN(load, share->last_load * CHUNK_GROWTH) : load;
+    return share->chunks && plan->models[HOME].is_guess ? MIN(load, share->last_load * CHUNK_GROWTH)
+                                                        : load;
 }
 
 /* A chunk is as large as would not be late if its device slowed by as much as the window allows
@@ -143,12 +158,15 @@ static double worker_load(const struct plan *plan, int device, double now_s)
     const struct device_model *model = &plan->models[device];
     double overhead_s = plan_overhead_s(plan, device) - (share->chunks ? 0 : model->start_s);
     double each_s = iteration_s(plan, device), part = MIN(1 / each_s / plan->speed, 1);
-    double rest_s = MAX(plan->deadline_s - now_s, plan->waiting_load / plan->speed);
+
     double waste_s = overhead_s * MIN(part * plan->count, 1);
     double window = MAX(plan->window, waste_s < NEXT_TO_NOTHING * plan->span_s ? INSURED_WINDOW
                                       : share->chunks                          ? 0.5
                                                                                : 0);
-    double load = MIN(share->left_load, rest_s / each_s) / (part + (1 - part) / (1 - window));
+    if (plan->shuffle && part * plan->count < MINOR)
+        window = WIDEST_WINDOW;
+    double load =
+        MIN(share->left_load, rest_s(plan, now_s) / each_s) / (part + (1 - part) / (1 - window));
     double repaid_s = MIN(WELL_REPAID * waste_s, plan->span_s / 3);
     double least = MAX(MAX(BARELY_REPAID * overhead_s, FINEST * plan->span_s), repaid_s) / each_s;
     if (model->is_guess) {
@@ -195,8 +213,9 @@ static bool is_too_heavy(const struct plan *plan, int device, long length, doubl
                          double now_s)
 {
     return device != HOME && length <= plan->grain && takes_part(plan, HOME) &&
+           !plan->models[HOME].is_guess && !plan->models[device].is_guess &&
            plan->models[device].iteration_s > 2 * plan->fastest_s &&
-           now_s + seconds > MAX(plan->deadline_s, now_s) + LATE * plan->span_s;
+           seconds > rest_s(plan, now_s) + LATE * plan->span_s;
 }
 
 struct yoke_range plan_take(struct plan *plan, int device, double now_s, bool tends)
@@ -306,6 +325,8 @@ void plan_done(struct plan *plan, int device, struct yoke_range chunk, double bu
     double speed = 1 / iteration_s(plan, device);
     plan->speed += speed - share->speed;
     share->speed = speed;
+    if (model->is_guess)
+        plan->span_s = MAX(plan->span_s, plan->waiting_load / plan->speed);
 }
 
 void plan_fail(struct plan *plan, int device, long undone)

@@ -13,6 +13,8 @@
 /* The device that holds the data, and whose threads take small chunks themselves. */
 enum { HOME = 0 };
 
+#define WIDEST_WINDOW 0.9
+
 /* Its times are for an iteration of average load. */
 struct device_model {
     double iteration_s; /* includes moving an iteration's own data; 0 if it can take no work */

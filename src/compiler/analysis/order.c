@@ -35,6 +35,16 @@ static bool excuses_dependence(const struct kernel *kernel, access_list all)
     return written & excused;
 }
 
+static bool gathers_what_it_writes(access_list all)
+{
+    uint64_t written = 0, gathered = 0;
+    for (const struct access *access = all.items; access < all.items + all.count; access++) {
+        written |= (uint64_t)access->writes << access->array->id;
+        gathered |= (uint64_t)!access->offset->stable << access->array->id;
+    }
+    return written & gathered;
+}
+
 const char *choose_order(struct site *site)
 {
     struct kernel *kernel = site->kernel;
@@ -47,6 +57,8 @@ const char *choose_order(struct site *site)
     kernel->ordered = limit;
     for (int i = 0; i < all.count && site->shape->scattered; i++)
         kernel->ordered |= all.items[i].writes && !all.items[i].array->is_result;
+    kernel->only_gathers =
+        kernel->ordered && !limit && !site->is_static && !gathers_what_it_writes(all);
     site->home_limit = limit;
     if (kernel->ordered && kernel->fatal)
         return "it may end the program, and its iterations cannot be proved independent";

@@ -121,6 +121,11 @@ static void find_trips(struct search *search, struct stmt *loop, step_list steps
         !slice(search, steps, &more, &inner))
         return;
     *needed = more;
+    expr_list all = all_exprs(kernel, loop->body);
+    for (int i = 0; i < all.count; i++)
+        packing->is_slow |=
+            all.items[i]->op == OP_DIVIDE || all.items[i]->op == OP_CALL ||
+            (all.items[i]->op == OP_LOAD && expr_varies(&search->variance, all.items[i]));
     packing->inner = inner;
     packing->trips = trips;
     packing->least_waste = (int)(SORTING_COST / lane_cost(&search->variance, loop->body)) + 1;

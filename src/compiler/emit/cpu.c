@@ -7,7 +7,7 @@
 enum { TILES_PER_GRAIN = 4 };
 
 /* Likewise, so that it has like iterations to put together. */
-enum { VECTORS_TO_PACK = 4 };
+enum { VECTORS_TO_PACK = 8 };
 
 const char *cpu_kernel_name(const struct unit *unit, int index, enum yoke_isa isa)
 {

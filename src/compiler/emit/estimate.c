@@ -152,10 +152,12 @@ static void write_list(struct estimator *e, struct stmt *list, bool sure)
 bool write_estimate(struct writer *file, const struct site *site, int index)
 {
     struct kernel *kernel = site->kernel;
-    if (!site->shape->uneven || site->cost || kernel->ordered)
+    if (!site->shape->uneven || site->cost)
         return false;
     struct writer *out = &(struct writer){.arena = file->arena};
     struct estimator e = {.printer = {.out = out, .kernel = kernel, .dialect = DIALECT_C}};
+    if (kernel->ordered)
+        e.stored = types_stored_in(kernel, kernel->body); /* by earlier iterations */
     put(out,
         "static void estimate%d(const union yoke_value *arguments, const long *counts, struct "
         "yoke_sample *samples, int count) {",

@@ -170,6 +170,7 @@ static unsigned flags_of(const struct site *site)
     for (int i = 0; i < stmts.count; i++)
         flags |= stmts.items[i]->is_atomic ? YOKE_LOOP_ATOMIC : 0;
     flags |= (site->kernel->ordered ? YOKE_LOOP_ORDERED : 0) |
+             (site->kernel->only_gathers ? YOKE_LOOP_ONLY_GATHERS : 0) |
              (site->shape->reads_indexes ? YOKE_LOOP_INDIRECT : 0) |
              (site_must_meet(site) ? YOKE_LOOP_MEETS : 0);
     return flags;

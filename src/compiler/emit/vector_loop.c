@@ -144,6 +144,23 @@ static void write_lanes(struct printer *printer, struct stmt *loop)
     put(printer->out, "}");
 }
 
+/* Where packing stops paying, it is tried again a few batches on. */
+static void write_packed(struct printer *printer, struct stmt *loop)
+{
+    const char *name = variable_name(printer, loop->variable);
+    put(printer->out, "for (const u64 %s_all = %s_trips; %s_trip < %s_all;) {", name, name, name,
+        name);
+    vector_pack(printer, loop);
+    put(printer->out, "{");
+    put(printer->out,
+        "const u64 %s_trips = %s_all - %s_trip > 3 * YOKE_BATCH ? %s_trip + 3 * YOKE_BATCH : "
+        "%s_all;",
+        name, name, name, name, name);
+    write_lanes(printer, loop);
+    put(printer->out, "}");
+    put(printer->out, "}");
+}
+
 static void write_tiles(struct printer *printer, struct stmt *rows)
 {
     struct writer *out = printer->out;
@@ -186,9 +203,7 @@ bool vector_override(struct printer *printer, struct stmt *stmt)
         write_tiles(printer, stmt);
     } else {
         put(printer->out, "u64 %s_trip = 0;", variable_name(printer, stmt->variable));
-        if (stmt->lanes->packing)
-            vector_pack(printer, stmt);
-        write_lanes(printer, stmt);
+        (stmt->lanes->packing ? write_packed : write_lanes)(printer, stmt);
     }
     put(printer->out, "}");
     return true;

@@ -1,6 +1,8 @@
 /* Runs a loop in batches, so that lanes hold like iterations. A first pass sifts a batch: it runs
  * the light iterations where they lie, and lists the heavy ones in `picks`. Those are sorted by
- * their inner trip counts if that pays, and a second pass runs the whole body on them. */
+ * their inner trip counts if that pays, and a second pass runs the whole body on them. The few that
+ * are far longer than the rest run as scalars. */
+#include "compiler/analysis/exact.h"
 #include "compiler/emit/vector.h"
 
 const char *lane_distance(const struct vectoriser *v, struct copy copy, int lane)
@@ -8,6 +10,12 @@ const char *lane_distance(const struct vectoriser *v, struct copy copy, int lane
     return v->variance.is_packed
                ? TEXT(v->out, "(i64)picks[pick + %d]", copy.vector * v->lanes + lane)
                : TEXT(v->out, "%d", lane);
+}
+
+/* A slow body has no latency to hide, and fewer lanes wait less for their longest. */
+static int packed_vectors(const struct lanes *lanes)
+{
+    return lanes->packing->is_slow ? 1 : lanes->vectors;
 }
 
 static void write_picking(struct vectoriser *v, const char *trip, int heavy)
@@ -67,14 +75,14 @@ static bool minds_copies(struct kernel *kernel, struct stmt *loop)
 
 static void write_picked(struct printer *printer, struct stmt *loop)
 {
-    put(printer->out, "if (picked) {");
-    struct vectoriser v = vector_start(printer, loop, NULL, loop->lanes->vectors);
+    put(printer->out, "if (picked > loners) {");
+    struct vectoriser v = vector_start(printer, loop, NULL, packed_vectors(loop->lanes));
     int width = v.lanes * v.vectors, mask = 0;
     v.variance.is_packed = true;
     put(v.out,
         "for (int spare = 0; spare < %d; spare++) picks[picked + spare] = picks[picked - 1];",
         width);
-    put(v.out, "for (int pick = 0; pick < picked; pick += %d) {", width);
+    put(v.out, "for (int pick = loners; pick < picked; pick += %d) {", width);
     vector_declare(&v);
     if (minds_copies(printer->kernel, loop))
         mask = vector_narrow(&v, 0, NULL);
@@ -91,12 +99,25 @@ static void write_picked(struct printer *printer, struct stmt *loop)
     put(v.out, "}");
 }
 
+/* Which iterations these are depends on the batch, so they must give the same bits as in lanes. */
+static void write_loners(struct printer *printer, struct stmt *loop, int width)
+{
+    int slowness = loop->lanes->packing->is_slow ? width / 2 : loop->lanes->vectors;
+    put(printer->out, "loners = pays ? yoke_count_loners(keys, picked, %d, %d) : 0;", width,
+        slowness);
+    put(printer->out, "for (int pick = 0; pick < loners; pick++) {");
+    put(printer->out, "const i64 %s = %s;", variable_name(printer, loop->variable),
+        scalar_counter_at(printer, loop, "(batch + picks[pick])"));
+    scalar_list(printer, loop->body);
+    put(printer->out, "}");
+}
+
 void vector_pack(struct printer *printer, struct stmt *loop)
 {
     struct writer *out = printer->out;
     const struct packing *packing = loop->lanes->packing;
     const char *name = variable_name(printer, loop->variable), *trip = TEXT(out, "%s_trip", name);
-    int width = loop->lanes->vectors *
+    int width = packed_vectors(loop->lanes) *
                 vector_lanes(((struct vector_target *)printer->context)->isa, loop->lanes);
     put(out, "for (int pays = 1; pays && %s_trips - %s > %d;) {", name, trip, width);
     put(out,
@@ -105,12 +126,14 @@ void vector_pack(struct printer *printer, struct stmt *loop)
         trip, name, name);
     put(out, "u16 picks[YOKE_BATCH + %d];", width);
     put(out, "i32 keys[YOKE_BATCH + 1];");
-    put(out, "int picked = 0;");
+    put(out, "int picked = 0, loners = 0;");
     write_sifting(printer, loop, trip);
     put(out, "pays = %s;",
         packing->trips
             ? TEXT(out, "yoke_sort_picks(picks, keys, picked, %d, %d)", width, packing->least_waste)
             : "0");
+    if (packing->trips && !inexact_call(printer->kernel))
+        write_loners(printer, loop, width);
     if (packing->guard)
         put(out, "pays |= picked < (batch_end - batch) / 4 * 3;");
     else

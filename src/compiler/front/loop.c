@@ -64,6 +64,7 @@ static void read_schedule(struct lowering *lower, const struct clause *clause)
     struct site *site = lower->site;
     const char *rest = clause->value, *kind = next_word(lower->arena, &rest);
     site->dynamic = is_one_of(kind, "dynamic guided runtime");
+    site->is_static = same_text(kind, "static");
     site->scheduled_later = same_text(kind, "runtime");
     if ((rest = strchr(rest, ',')))
         site->chunk = pure_value(lower, clause, rest + 1);

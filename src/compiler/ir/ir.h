@@ -167,7 +167,8 @@ struct packing {
     struct stmt *heavy; /* the list that only those run */
     struct stmt *inner; /* what `trips` needs, under the guard */
     struct expr *trips; /* an i32: of an inner loop; null if those are not known to differ */
-    int least_waste;    /* idle lane-trips for each iteration, above which sorting by them pays */
+    bool is_slow; /* that loop divides or gathers, which takes a vector far longer than a scalar */
+    int least_waste; /* idle lane-trips for each iteration, above which sorting by them pays */
 };
 
 /* How CPU kernels run a FOR whose iterations fill vector lanes. */
@@ -220,7 +221,7 @@ struct kernel {
     bool exact, aliases_freely; /* -fyoke-exact; -fno-strict-aliasing, or it copies bytes */
     bool never_packs;           /* -fyoke-pack=none */
     bool knows_thread;          /* it asks for its thread's number */
-    bool ordered;               /* see YOKE_LOOP_ORDERED */
+    bool ordered, only_gathers; /* see YOKE_LOOP_ORDERED and YOKE_LOOP_ONLY_GATHERS */
 };
 
 /* Building. Constants fold, and operands must already have the right types. */

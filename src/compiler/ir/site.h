@@ -57,6 +57,7 @@ struct site {
     const char *chunk;               /* of the schedule clause; null when absent */
     const char *cost, *cost_marker;  /* of `#pragma yoke cost`; null when absent */
     int cost_line;
+    bool is_static; /* its schedule clause says so */
     bool dynamic, scheduled_later, nowait;
     const char *home_limit;   /* why it cannot leave this rank's threads, or null */
     const char *team_refusal; /* why it can lift only if its region dissolves, or null */
