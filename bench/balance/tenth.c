@@ -1,14 +1,15 @@
-/* A random tenth of the iterations do heavy work. It prints a checksum, and its time on standard error. */
+/* A random tenth of the iterations do heavy work. It prints a checksum, and its time on standard
+ * error. */
 #include "../programs/bench.h"
 
-enum { N = 1 << 20, STEPS = 200, LAUNCHES = 5 };
+enum { STEPS = 200, LAUNCHES = 5 };
 
-static float chance[N], result[N];
-
-int main(void)
+int main(int argc, char **argv)
 {
+    int n = size_or(1 << 20, argc, argv);
+    float *chance = allocate(n, sizeof *chance), *result = allocate(n, sizeof *result);
     unsigned state = 1;
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < n; i++) {
         state = state * 1664525U + 1013904223U;
         chance[i] = (float)(state >> 8) / (1 << 24);
     }
@@ -16,7 +17,7 @@ int main(void)
     for (int launch = -1; launch < LAUNCHES; launch++) {
         start = launch ? start : seconds();
 #pragma omp parallel for
-        for (int i = 0; i < N; i++) {
+        for (int i = 0; i < n; i++) {
             float x = chance[i];
             if (x < 0.1F)
                 for (int step = 0; step < STEPS; step++)
@@ -25,7 +26,9 @@ int main(void)
         }
     }
     fprintf(stderr, "%.9f\n", (seconds() - start) / LAUNCHES);
-    for (int i = 0; i < N; i++)
+    for (int i = 0; i < n; i++)
         total += result[i];
+    free(chance);
+    free(result);
     return printf("%a\n", total) < 0;
 }

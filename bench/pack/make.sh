@@ -4,6 +4,7 @@ set -euo pipefail
 ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 PACK=$1
+ISAS=(${ISA:+"-fyoke-isa=$ISA"}) # ISA narrows the timed programs' CPU kernels, for a quicker build
 export PATH=$BUILD/bin:$PATH
 if [ ! -e "$BUILD/lib/yoke/libyoke-cuda.so" ]; then
     echo "gpu-pack: this build has no CUDA plug-in; install the CUDA toolkit, and remove build/" >&2
@@ -41,8 +42,13 @@ for ((seed = 1; seed <= ${RANDOM_PROGRAMS:-30}; seed++)); do
     rm "$PACK/random.c"
 done
 for source in "$PACK"/bench/{pairs,escape,product,stencil}.c; do
-    yoke cc -O3 "$source" -lm -o "${source%.c}"
+    yoke cc -O3 "${ISAS[@]}" "$source" -lm -o "${source%.c}"
 done
+for name in loads tenth; do
+    sed 's|../programs/||' "$ROOT/bench/balance/$name.c" >"$PACK/bench/$name.c"
+    yoke cc -O3 -D_GNU_SOURCE "${ISAS[@]}" "$PACK/bench/$name.c" -lm -o "$PACK/bench/$name"
+done
+yoke cc -O3 -fyoke-isa=scalar -fyoke-pack=none "$PACK/bench/tenth.c" -o "$PACK/bench/tenth-unpacked"
 if [ -e "$BUILD/tests/remote/programs/add" ]; then
     mkdir -p "$PACK"/{libexec/yoke,serve}
     cp "$BUILD/libexec/yoke/yoke-server" "$PACK/libexec/yoke"

@@ -272,6 +272,38 @@ static void write_general_body(struct generator *g)
     write_store(g);
 }
 
+/* A guard or a trip count that data decides, around a long chain: what is predicted and packed. */
+static void write_uneven_body(struct generator *g)
+{
+    const char *element = any_element(g, &g->arrays.items[g->arrays.count - 1]).text;
+    const char *hash = TEXT(g, "h%d", ++g->names), *k = TEXT(g, "k%d", ++g->names);
+    int locals = g->locals.count, kind = below(g, 4);
+    line(g, "unsigned %s = (unsigned)%s * 2654435761U + (%s > 3);", hash,
+         g->counters.items[g->dimensions - 1].text, element);
+    if (one_in(g, 2))
+        write_block(g, 0);
+    line(g, "%s{",
+         kind ? TEXT(g, "if ((%s >> 9) %% %d %s 0) ", hash, 2 + below(g, 9), any_word(g, "== !="))
+              : "");
+    if (kind == 1 && one_in(g, 2)) {
+        write_block(g, 0);
+        line(g, "} else {");
+    }
+    if (one_in(g, 3))
+        write_declaration(g);
+    line(g, "for (int %s = 0, %s_end = %s; %s < %s_end; %s++)", k, k,
+         kind == 2 ? "30" : TEXT(g, "900 / (1 + (%s >> 7 & 63))", hash), k, k, k);
+    line(g, "%s = (%s ^ %s >> 5) * 69069U + (unsigned)%s;", hash, hash, hash, k);
+    if (one_in(g, 2))
+        write_block(g, 0);
+    line(g, "}");
+    g->locals.count = locals;
+    struct term target = any_element(g, g->arrays.items);
+    line(g, "%s = %s >> 25;", target.text, hash);
+    if (g->sums.count)
+        write_reduction(g);
+}
+
 void write_helper_body(struct generator *g)
 {
     int sums = g->sums.count;
@@ -289,6 +321,10 @@ void write_body(struct generator *g)
 {
     if (g->helper)
         write_call(g);
+    if (one_in(g, 5)) {
+        write_uneven_body(g);
+        return;
+    }
     bool nested = g->dimensions < 3 && one_in(g, 2);
     int locals = g->locals.count;
     if (nested)

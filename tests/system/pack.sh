@@ -6,7 +6,7 @@ has_softgpu || skip "the software GPU needs the CUDA toolkit"
 unshare --map-root-user --mount true 2>/dev/null || skip "hiding the build needs a mount namespace"
 
 # The other programs meet the software GPU in tests of their own.
-PROGRAMS="teams large" RANDOM_PROGRAMS=1 BUILD=$BUILD "$TESTS/../bench/pack/make.sh" "$WORK/made"
+PROGRAMS="teams large" RANDOM_PROGRAMS=1 ISA=scalar BUILD=$BUILD "$TESTS/../bench/pack/make.sh" "$WORK/made"
 mv made pack
 [ "$(du -sm pack | cut -f1)" -lt 50 ] || fail "the pack is too large"
 mkdir driver
@@ -29,6 +29,7 @@ check_alone() {
 run_expecting 0 check_alone
 cat out
 expect_in out "Every result was right"
+expect_in out "of their sum"
 [ "$(grep -cE '^(pairs|escape|product|stencil) ' out)" = 4 ] || fail "the table lacks a row"
 [ ! -d pack/nbody ] || [ "$(grep -cE '^(direct|tree|hermite) ' out)" = 3 ] || fail "nbody lacks a row"
 
