@@ -308,7 +308,7 @@ void plan_done(struct plan *plan, int device, struct yoke_range chunk, double bu
         double expected_s = share->free_at_s - share->started_s,
                elapsed_s = MAX(now_s - share->started_s, 1e-9);
         if (share->chunks == 1)
-            share->error = MAX(elapsed_s, expected_s) / MIN(elapsed_s, expected_s) - 1;
+            share->error = __builtin_fabs(elapsed_s - expected_s) / elapsed_s;
         share->slowing = MAX(share->slowing, elapsed_s / MAX(expected_s, LATE * plan->span_s));
     }
     share->is_busy = false;

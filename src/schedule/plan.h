@@ -42,8 +42,8 @@ struct share {
     double last_load;
     double speed;               /* its part of the plan's */
     double pace_s, pace_weight; /* of computing, as measured in this launch; 0 until then */
-    double error;               /* by which its first chunk's time was off, as a fraction */
-    double slowing;             /* the most by which any took longer than predicted, as a factor */
+    double error;   /* by which its first chunk's time was off, as a part of that time */
+    double slowing; /* the most by which any took longer than predicted, as a factor */
     bool is_busy;
     struct chunks done;
     int timing; /* one more than the index of its latest */
