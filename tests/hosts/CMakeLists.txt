@@ -7,9 +7,10 @@ add_shell_test(hosts.mpich "hosts;ranks" hosts/launchers.sh mpirun.mpich)
 add_shell_test(hosts.once "hosts;ranks" hosts/launchers.sh mpirun once_)
 add_shell_test(hosts.open_mpi_5 "hosts;ranks" hosts/launchers.sh OPEN_MPI_5)
 add_shell_test(hosts.four "hosts;ranks" hosts/hosts.sh)
+add_shell_test(hosts.suite "hosts;ranks" hosts/suite.sh pointers)
+set_property(TEST hosts.suite APPEND PROPERTY ENVIRONMENT RANKS=)
 if(YOKE_SANITIZE)
-  add_shell_test(hosts.visits asan hosts/hosts.sh
-                 "test_main_runs_where_the_files_are test_each_unfit_host_is_named_and_nothing_runs")
+  add_shell_test(hosts.visits asan hosts/hosts.sh test_each_unfit_host_is_named_and_nothing_runs)
 endif()
 
 # It is built by cc and by yoke as it is run. Here it only meets the warnings and lint.
