@@ -38,6 +38,7 @@ if(NOT YOKE_RUNTIME_ONLY)
   endif()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(packaging)
 
   # These are built by cc and by yoke as they are run. Here they only meet the warnings and lint.
   file(GLOB PROGRAMS CONFIGURE_DEPENDS examples/*.c bench/programs/*.c bench/balance/empty.c bench/balance/loads.c bench/balance/tenth.c

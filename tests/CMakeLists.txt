@@ -99,6 +99,7 @@ add_shell_test(system.settings.opencl "opencl;asan" system/settings.sh opencl_)
 add_shell_test(system.settings.ranks "ranks;asan;tsan" system/settings.sh ranks_)
 add_shell_test(system.pack cuda system/pack.sh)
 set_tests_properties(system.pack PROPERTIES COST 1000) # the longest goes first
+add_shell_test(system.install cpu system/install.sh)
 add_shell_test(system.driver cpu system/driver.sh)
 
 if(EXPAT_INCLUDE AND LIBCSV_INCLUDE AND HWLOC_INCLUDE)

@@ -23,6 +23,7 @@ static int run_application(struct arena *arena, const char *name, int count, cha
         say("this yoke was built without '%s'; its build named the library that it needs", name);
         return EXIT_FAILURE;
     }
+    offer_plugins(arena);
     LIST(char *) launch = {0};
     struct command own = {.arena = arena};
     bool wants_help = false, flags_ended = false;

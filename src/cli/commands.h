@@ -33,6 +33,10 @@ int run_server(struct arena *arena, const char *job, const char *help, int count
 bool is_help(const char *word);
 int print_help(const char *text);
 
+/* Has the programs that it starts use this tree's, since the one that linked them may have moved.
+ */
+void offer_plugins(struct arena *arena);
+
 /* Reads the YOKE_* variables as a program would, and says what is wrong with them. */
 bool read_settings(struct arena *arena, struct settings *settings);
 

@@ -49,6 +49,11 @@ bool read_settings(struct arena *arena, struct settings *settings)
     return true;
 }
 
+void offer_plugins(struct arena *arena)
+{
+    setenv("YOKE_PLUGINS", arena_format(arena, "%s/lib/yoke", installation_root(arena)), 0);
+}
+
 static int dispatch(struct arena *arena, int count, char **words)
 {
     static const struct {

@@ -174,6 +174,7 @@ int command_run_program(struct arena *arena, int count, char **words)
     }
     struct settings settings;
     setenv("YOKE_SUMMARY", "1", 0);
+    offer_plugins(arena);
     if (!read_settings(arena, &settings))
         return EXIT_MISUSE;
     request.job.settings = &settings;

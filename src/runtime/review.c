@@ -79,7 +79,7 @@ void review_launch(struct shared_launch *shared)
     if (runtime.tracing && shared->home_iterations)
         timeline_note(launch->iterations.loop, CPU_DEVICE, shared->start_s, shared->home_end_s,
                       shared->home_iterations);
-    if (plan_errors(&shared->plan, &mean, &worst)) {
+    if (!shared->plan.random && plan_errors(&shared->plan, &mean, &worst)) {
         sharing->window = window_after(sharing->window, worst);
         notes->errors += mean;
         notes->predictions++;
