@@ -333,4 +333,15 @@ END
     expect_json report.json.1 '.loops[0].shares[0].iterations == 1000'
 }
 
+test_an_instruction_set_that_cc_fails_on_is_left_out() {
+    [ "$(uname -m)" = x86_64 ] || return 0
+    printf '#!/bin/sh\ncase "$*" in *.sse2.c*) echo "internal compiler error" >&2; exit 4 ;; esac\nexec %s "$@"\n' "$HOST_CC" >fragile
+    chmod +x fragile
+    YOKE_CC=$PWD/fragile run_expecting 0 yoke_cc -fyoke-isa=sse2 "$TESTS/system/scale.c" -o scale
+    expect_in err "get no sse2 kernels"
+    YOKE_REPORT=report.json run_expecting 0 ./scale
+    expect_text out 199998
+    expect_json report.json '.loops[0].shares[0].iterations == 300000'
+}
+
 run_tests "${1:-}"

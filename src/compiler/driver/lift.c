@@ -101,11 +101,17 @@ static void start_host(struct lifting *lifting)
                         lifting->headers));
 }
 
+static void start_tables(struct lifting *lifting)
+{
+    struct command tables = kernel_compiler(lifting, "-O1");
+    start_job(lifting, &tables, ".loops.c", emit_tables(&lifting->unit));
+}
+
+/* The tables' job comes first, and then one for each instruction set. */
 static void start_kernels(struct lifting *lifting)
 {
     struct build *build = lifting->build;
-    struct command tables = kernel_compiler(lifting, "-O1");
-    start_job(lifting, &tables, ".loops.c", emit_tables(&lifting->unit));
+    start_tables(lifting);
     for (enum yoke_isa isa = 0; isa < YOKE_ISA_COUNT; isa++) {
         if (!lifting->unit.isas[isa])
             continue;
@@ -146,7 +152,8 @@ static bool join_objects(struct lifting *lifting, const char *joined)
     struct command join = {.arena = build->arena, .errors = lifting->log};
     command_add(&join, arena_copy(build->arena, linker, strcspn(linker, "\n")), "-r", "-o", joined,
                 NULL);
-    command_add_all(&join, lifting->objects.items, lifting->objects.count);
+    for (int i = 0; i < lifting->objects.count; i++)
+        command_add(&join, lifting->objects.items[i], NULL); /* a null one adds nothing */
     return command_run(&join) == 0;
 }
 
@@ -245,6 +252,31 @@ static bool await_host(struct lifting *lifting)
     return await_jobs(lifting, lifting->jobs.count - 1);
 }
 
+/* cc itself may crash on one instruction set's kernels. The others still serve. */
+static bool await_kernels(struct lifting *lifting)
+{
+    if (!lifting->jobs.count)
+        return true;
+    const char **objects = lifting->objects.items;
+    bool compiled = process_wait(lifting->jobs.items[0]) == 0, has_dropped = false;
+    for (int isa = 0, job = 1; isa < YOKE_ISA_COUNT; isa++) {
+        if (!lifting->unit.isas[isa] || process_wait(lifting->jobs.items[job++]) == 0)
+            continue;
+        compiled &= isa != YOKE_ISA_SCALAR;
+        if (compiled)
+            warn_of_failure(
+                lifting, arena_format(lifting->build->arena, "get no %s kernels", ISA_NAMES[isa]));
+        lifting->unit.isas[isa] = false;
+        objects[0] = objects[job - 1] = NULL;
+        has_dropped = true;
+    }
+    lifting->jobs.count = 0;
+    if (!compiled || !has_dropped)
+        return compiled;
+    start_tables(lifting);
+    return await_jobs(lifting, 0);
+}
+
 bool lift_finish(struct lifting *lifting, const char *object)
 {
     if (!object) {
@@ -254,7 +286,8 @@ bool lift_finish(struct lifting *lifting, const char *object)
     if (lifting->build->options.explain)
         print_remarks(lifting->survey->sites, stderr);
     bool compiled = lifting->jobs.count && await_host(lifting);
-    bool lifted = await_jobs(lifting, 0) && compiled && replace_object(lifting, object);
+    bool lifted = (compiled ? await_kernels(lifting) : await_jobs(lifting, 0)) && compiled &&
+                  replace_object(lifting, object);
     if (lifting->survey->is_misused || lifting->has_bad_cost) {
         if (is_ordinary_file(object))
             unlink(object);
