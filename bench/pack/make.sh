@@ -66,5 +66,15 @@ if [ -e "$BUILD/libexec/yoke/yoke-nbody" ]; then
     ld -r -S -u main "$BUILD"/apps/{nbody/libnbody_parts,libapp_common}.a "$BUILD"/src/lib{report,base}.a \
         -o "$PACK/nbody/rest.o"
 fi
+if [ -e "$BUILD/libexec/yoke/yoke-ecg" ]; then
+    mkdir -p "$PACK"/{libexec/yoke,ecg}
+    cp "$BUILD/libexec/yoke/yoke-ecg" "$PACK/libexec/yoke"
+    ldd "$BUILD/libexec/yoke/yoke-ecg" | awk '/lapack|blas|tmglib|fortran|quadmath|libedf|inih/ { print $3 }' |
+        xargs cp -t "$PACK/lib"
+    cp "$ROOT/tests/ecg/phantom.sh" "$PACK/ecg"
+    cc -E -fopenmp -I"$ROOT/apps" "$ROOT/apps/ecg/loops.c" -o "$PACK/ecg/loops.i"
+    ld -r -S -u main "$BUILD"/apps/{ecg/libecg_parts,libapp_common}.a "$BUILD"/src/lib{report,base}.a \
+        -o "$PACK/ecg/rest.o"
+fi
 find "$PACK" -type f ! -name check -executable -exec strip {} +
 echo "$PACK: $(du -sm "$PACK" | cut -f1) MiB; copy it to a machine with a GPU, and run its ./check"

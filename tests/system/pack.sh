@@ -14,7 +14,7 @@ cp "$BUILD"/softgpu/lib* driver
 
 cat >alone.sh <<'END'
 set -e
-for library in $(ldconfig -p | awk '/lib(jansson|csv|clang|hwloc|mpi|OpenCL|xxhash|cmocka|event|inih)/ { print $NF }'); do
+for library in $(ldconfig -p | awk '/lib(jansson|csv|clang|hwloc|mpi|OpenCL|xxhash|cmocka|event|inih|lapack|edf)/ { print $NF }'); do
     mount --bind /dev/null "$library"
 done
 mount -t tmpfs none "$1"
@@ -32,6 +32,7 @@ expect_in out "Every result was right"
 expect_in out "of their sum"
 [ "$(grep -cE '^(pairs|escape|product|stencil) ' out)" = 4 ] || fail "the table lacks a row"
 [ ! -d pack/nbody ] || [ "$(grep -cE '^(direct|tree|hermite) ' out)" = 3 ] || fail "nbody lacks a row"
+[ ! -d pack/ecg ] || grep -q '^maps ' out || fail "ecg lacks a row"
 
 echo wrong >>pack/programs/large.expected
 run_expecting 1 check_alone
