@@ -64,26 +64,26 @@ measure_compress() {
 
 measure_even() {
     local expected
-    expected=$(./plain even 1500 2>/dev/null)
+    expected=$(./plain even 2000 2>/dev/null)
     for _ in $(rounds); do
-        inner serial "$expected" ./plain even 1500
-        inner threads "$expected" ./items even 1500
-        inner ranks "$expected" two_ranks SLOWNESS=1 even 1500
-        inner serial_again "$expected" ./plain even 1500
+        inner serial "$expected" ./plain even 2000
+        inner threads "$expected" ./items even 2000
+        inner ranks "$expected" two_ranks SLOWNESS=1 even 2000
+        inner serial_again "$expected" ./plain even 2000
     done
     local each
-    each=$(awk "BEGIN { printf \"%.1f ms\", $(median serial) / 1.5 }")
+    each=$(awk "BEGIN { printf \"%.1f ms\", $(median serial) / 2 }")
     share "$each items on 2 threads, against ideal" threads "$(median serial) / 2" "$(ratio serial serial_again)" 95
     share "$each items on 2 ranks, against ideal" ranks "$(median serial) / 2" "$(ratio serial serial_again)" 95
 }
 
 measure_uneven() {
     local expected
-    expected=$(./plain uneven 600 2>/dev/null)
+    expected=$(./plain uneven 800 2>/dev/null)
     for _ in $(rounds); do
-        inner uneven "$expected" ./plain uneven 600
-        inner unequal "$expected" two_ranks SLOWNESS=3 uneven 600
-        inner uneven_again "$expected" ./plain uneven 600
+        inner uneven "$expected" ./plain uneven 800
+        inner unequal "$expected" two_ranks SLOWNESS=3 uneven 800
+        inner uneven_again "$expected" ./plain uneven 800
     done
     share "uneven, a rank 3x slower (simulated)" unequal "$(median uneven) * 3 / 4" \
         "$(ratio uneven uneven_again)" 90

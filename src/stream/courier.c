@@ -4,8 +4,7 @@
 #include "base/clock.h"
 #include "runtime/runtime.h"
 
-/* Between polls. A rank holds several short tasks, so a late look does not leave it idle. */
-static const double SHORTEST_NAP_S = 2e-5, LONGEST_NAP_S = 2e-3, IDLE_NAP_S = 0.01;
+static const double SHORTEST_NAP_S = 2e-5, USUAL_NAP_S = 1e-3, LONGEST_NAP_S = 0.01;
 
 static const double LONGEST_TICK_S = 0.25;
 
@@ -149,21 +148,29 @@ static void check_health(struct flow *flow, struct peer *peer, double passed_s)
     flow_unlock(flow);
 }
 
+/* While tasks wait on a rank, a late look costs nothing. Otherwise it should be a small part of a
+ * task. The newest tasks come first, and are the ones that wait. */
 static double nap_for(const struct flow *flow, const struct peer *peer)
 {
-    double quiet_s = clock_seconds() - flow->courier->active_s, held_s = 0;
-    for (const struct task *task = peer->tasks; task; task = task->next)
-        held_s += task->expected_s;
+    double quiet_s = clock_seconds() - flow->courier->active_s, nap_s = quiet_s / 16, waiting_s = 0;
     if (!peer->tasks && !peer->line.bytes)
-        return IDLE_NAP_S;
-    double nap_s = peer->line.coming ? quiet_s / 16 : MAX(quiet_s / 8, held_s / 4 / peer->slots);
+        return LONGEST_NAP_S;
+    int waiting = -peer->slots;
+    for (const struct task *task = peer->tasks; task; task = task->next)
+        waiting++;
+    for (const struct task *task = peer->tasks; task; task = task->next) {
+        waiting_s += waiting-- > 0 ? task->expected_s / peer->slots : 0;
+        if (!peer->line.coming)
+            nap_s = MAX(nap_s, MAX(line_needs_care(&peer->line) ? 0 : waiting_s / 2,
+                                   MIN(task->expected_s / 32, USUAL_NAP_S)));
+    }
     return MIN(MAX(nap_s, SHORTEST_NAP_S), LONGEST_NAP_S);
 }
 
 double courier_poll(struct flow *flow)
 {
     struct courier *courier = flow->courier;
-    double passed_s = courier_tick(courier), nap_s = IDLE_NAP_S;
+    double passed_s = courier_tick(courier), nap_s = LONGEST_NAP_S;
     for (struct peer *peer = courier->peers + 1; peer < courier->peers + courier->rank_count;
          peer++) {
         if (peer->is_gone)
@@ -179,7 +186,7 @@ double courier_poll(struct flow *flow)
             }
         }
         check_health(flow, peer, passed_s);
-        nap_s = MIN(nap_s, peer->is_gone ? IDLE_NAP_S : nap_for(flow, peer));
+        nap_s = MIN(nap_s, peer->is_gone ? LONGEST_NAP_S : nap_for(flow, peer));
     }
     return nap_s;
 }

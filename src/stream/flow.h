@@ -100,6 +100,7 @@ struct flow {
     struct queue queues[MAX_NODES];
     struct task *ready; /* replicated, oldest first */
     struct site *sites;
+    double task_s; /* that a new one should take */
     double longest_task_s;
 
     pthread_cond_t work, errand; /* wake a replica, and the clerk */

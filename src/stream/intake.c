@@ -8,6 +8,9 @@ enum { MOST_BATCH_ITEMS = 1024, MOST_BATCH_BYTES = 256 << 10 };
 /* While an item holds up those behind it, the source may run this much further ahead. */
 enum { SLACK = 16, MOST_ITEMS = 1 << 16 };
 
+/* Longer tasks wake threads less often, but end less evenly. So they grow with the stream's age. */
+static const double TASK_PER_AGE = 1.0 / 32, LONGEST_TASK_S = 0.016;
+
 /* Work that could start now. A serial node that awaits an earlier batch has none. */
 static int backlog_of(const struct flow *flow, const struct segment *segment)
 {
@@ -51,11 +54,11 @@ static int next_batch_limit(const struct flow *flow, const struct segment *segme
     double item_s = 0, most = MIN(2 * segment->batch_limit, MOST_BATCH_ITEMS);
     EACH_BIT (node, flow->graph->members[segment->number]) {
         double seconds = flow->mapping->accounts[node].alone.seconds;
-        item_s += seconds ? seconds : TASK_S;
+        item_s += seconds ? seconds : flow->task_s;
     }
     if (flow->window)
         most = MIN(most, flow->window / (4.0 * flow->slots));
-    return (int)MAX(MIN(TASK_S / MAX(item_s, 1e-9), most), 1);
+    return (int)MAX(MIN(flow->task_s / MAX(item_s, 1e-9), most), 1);
 }
 
 /* With both locks. */
@@ -79,6 +82,8 @@ static struct step *admit(struct flow *flow, struct segment *segment)
     segment->item_count += batch->count;
     segment->batch_count++;
     segment->bytes += batch->bytes;
+    flow->task_s =
+        MIN(MAX((clock_seconds() - flow->start_s) * TASK_PER_AGE, TASK_S), LONGEST_TASK_S);
     segment->batch_limit = next_batch_limit(flow, segment);
     return steps_now_ready(flow, batch);
 }

@@ -51,6 +51,13 @@ struct line {
     size_t bytes; /* in both */
 };
 
+/* A small letter gets there by itself. A large one may move only while both ends look after it. */
+static inline bool line_needs_care(const struct line *line)
+{
+    enum { SMALL_BYTES = 4096 };
+    return line->coming || line->bytes > SMALL_BYTES;
+}
+
 void line_send(struct line *line, struct column letter); /* which it takes over */
 
 /* Moves things on. Returns whether the next letter has come whole; the caller frees it. */

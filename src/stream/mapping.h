@@ -5,7 +5,7 @@
 #include "schedule/cores.h"
 #include "stream/item.h"
 
-/* A task should take about this long, which makes its hand-over negligible. */
+/* At first a task should take about this long, which makes its hand-over small. */
 #define TASK_S 2e-3
 
 /* What one rank offers. */

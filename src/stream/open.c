@@ -55,6 +55,7 @@ static struct flow *flow_new(const struct yoke_stream *stream, const struct grap
                                  stream->context, intake_hand_on, hands_exit};
     flow->source.scene = &flow->scene;
     flow->graph = graph;
+    flow->task_s = TASK_S;
     flow->window = MAX(stream->window, 0);
     item_start_source(&flow->source);
     pthread_mutex_init(&flow->lock, NULL);

@@ -77,7 +77,7 @@ void tasks_cut(struct flow *flow, const struct task *from, int first, int count)
 {
     struct step *step = from->step;
     double unit_s = mapping_unit_s(flow->mapping, from->node, NONE);
-    double most = unit_s && !from->kills ? 2 * TASK_S / unit_s : 0;
+    double most = unit_s && !from->kills ? 1.5 * flow->task_s / unit_s : 0;
     for (int end = first + count; first < end;) {
         struct task *task = task_new(step, first, 0);
         task->kills = from->kills;

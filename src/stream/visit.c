@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 static const double PULSE_S = 0.25;
-static const double SHORTEST_NAP_S = 2e-5, BUSY_NAP_S = 3e-4, LONGEST_NAP_S = 4e-3;
+static const double SHORTEST_NAP_S = 2e-5, BUSY_NAP_S = 3e-4, LONGEST_NAP_S = 4e-3,
+                    BACKLOG_NAP_S = 0.02;
 
 struct job {
     struct job *next;
@@ -62,7 +63,6 @@ static const struct yoke_needs *needs_of(const struct visit *visit, const struct
     return &visit->graph->nodes[first_of(job->work->nodes)].stage.needs;
 }
 
-/* Returns with the lock held. */
 static void finish_job(struct visit *visit, struct job *job)
 {
     struct column result = result_letter(visit->graph, heading_of(&job->letter)->id, job->work);
@@ -73,6 +73,7 @@ static void finish_job(struct visit *visit, struct job *job)
     pthread_mutex_lock(&visit->lock);
     load_add(&visit->load, needs, -1);
     append_job(&visit->finished, job);
+    pthread_mutex_unlock(&visit->lock);
     pthread_cond_signal(&visit->results);
 }
 
@@ -101,6 +102,7 @@ static void *replicate(void *argument)
         item_perform(&replica->item, job->work);
         exits_watch(NULL);
         finish_job(visit, job);
+        pthread_mutex_lock(&visit->lock);
     }
     pthread_mutex_unlock(&visit->lock);
     return NULL;
@@ -127,10 +129,12 @@ static void report_exit(struct yoke_item *item, int status)
     struct job *job = ((struct replica *)item)->job;
     job->work->exits = true;
     job->work->exit_status = status;
-    finish_job(visit, job);
+    pthread_mutex_lock(&visit->lock);
     visit->has_parked = true;
     add_replica(visit);
     pthread_mutex_unlock(&visit->lock);
+    finish_job(visit, job);
+    pthread_cond_signal(&visit->work);
     park();
 }
 
@@ -244,10 +248,10 @@ static void pulse(struct visit *visit)
 /* Locked. A finished task wakes it, so it need look often only while a slot may be idle. */
 static double nap_for(const struct visit *visit)
 {
-    double quiet_s = clock_seconds() - visit->active_s, nap_s = MAX(quiet_s / 8, SHORTEST_NAP_S);
-    if (visit->waiting && !visit->line.coming)
-        nap_s = LONGEST_NAP_S;
-    else if (visit->load.cores >= visit->means.slots && !visit->line.bytes)
+    double quiet_s = clock_seconds() - visit->active_s, nap_s = MAX(quiet_s / 4, SHORTEST_NAP_S);
+    if (visit->waiting && !line_needs_care(&visit->line))
+        return BACKLOG_NAP_S;
+    if (visit->load.cores >= visit->means.slots && !visit->line.coming)
         nap_s = MAX(nap_s, BUSY_NAP_S);
     return MIN(nap_s, LONGEST_NAP_S);
 }

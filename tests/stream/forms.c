@@ -175,6 +175,42 @@ static void diamond(void)
     printf("%ld %ld\n", position, tally.count);
 }
 
+static int steps;
+
+static void step(void)
+{
+    steps += 2;
+}
+
+static void (*const TABLE[])(void) = {step};
+
+/* Changes that no clause lists: by a library, in a function, and in part of a filled section. */
+static void unlisted_changes(void)
+{
+    struct {
+        int items;
+    } seen = {0};
+#pragma yoke stream
+    for (int n = 0; n < COUNT; n++) {
+        char text[] = "..3,4", *words = text;
+        int *marks = calloc(8, sizeof *marks), length = sizeof text - 2;
+#pragma yoke stage
+        TABLE[0]();
+#pragma yoke stage replicate in(n, steps, words[2 : length])out(marks[0 : 8])
+        {
+            char *place;
+            marks[n % 8] = steps + (int)strtol(strtok_r(words + 2, ",", &place), NULL, 10);
+        }
+#pragma yoke stage in(marks[0 : 8], words[2 : length])
+        {
+            printf("%d %d %.*s\n", marks[0], marks[7], length, words + 2);
+            seen.items++;
+            free(marks);
+        }
+    }
+    printf("%d %d\n", seen.items, steps);
+}
+
 /* The source may skip an item, and leave by any way. */
 static long leaves(int way)
 {
@@ -246,6 +282,7 @@ int main(void)
     blocks();
     buffers();
     diamond();
+    unlisted_changes();
     for (int way = 0; way < 3; way++)
         printf("%ld\n", leaves(way));
     loops_in_stages(2);

@@ -16,7 +16,7 @@ forms_give_the_same_output() {
     gives expected env YOKE_JOURNAL=journal YOKE_REPORT=report.json ./program
     expect_json report.json '.streams[0].stages[1] | .from_journal == 40 and .items == 0'
     gives expected env YOKE_REPORT=report.json ./program
-    expect_json report.json '.streams | length == 8'
+    expect_json report.json '.streams | length == 9'
     expect_json report.json '[.loops[] | .launches - .as_written] == [6, 6]'
     ! has_ranks || gives expected forced yoke run -n 3 ./program
 }

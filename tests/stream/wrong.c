@@ -49,7 +49,7 @@ void carried_state(void)
             if (n % 2)
                 /* error: 'last' carries state from item to item */
                 last = n;
-            /* error: 'next' (in 'ticket') carries state from item to item */
+            /* error: 'next' (through 'ticket') carries state from item to item */
             ticket();
             /* error: the state of rand carries state from item to item */
             srand(n);
@@ -68,11 +68,11 @@ void unlisted(int limit)
         int r;
 #pragma yoke stage replicate out(r)
         {
-            /* error: 'level' (in 'leveled') is a mutable global that is not in 'with' */
+            /* error: 'level' (through 'leveled') is a mutable global that is not in 'with' */
             r = leveled(1);
             /* error: 'n', which is not listed in its 'in' */
             r += n;
-            /* error: writes to standard output (in 'announce') */
+            /* error: writes to standard output (through 'announce') */
             announce(r);
         }
 #pragma yoke stage
@@ -137,7 +137,7 @@ void source_runs_ahead(FILE *in, char *buffer)
             level = buffer[0];
             /* error: this stage changes standard output, which the source uses */
             putchar('.');
-            /* error: the source changes 'current' (in 'peek') */
+            /* error: the source changes 'current' (through 'peek') */
             calls = peek();
         }
     }
@@ -158,6 +158,27 @@ int results_get_lost(int *results)
         printf("%d\n", results[0] = last);
     }
     return last;
+}
+
+static int (*const METHODS[])(int) = {leveled};
+
+void hidden_routes(double *results)
+{
+    int latest, *alias = &latest;
+#pragma yoke stream
+    for (int n = 0; n < 9; n++) {
+        latest = n;
+#pragma yoke stage replicate in(n)
+        {
+            /* error: 'level' (through 'leveled') is a mutable global */
+            METHODS[0](n);
+            /* error: writes in 'results', which is not listed in its 'out' */
+            results[n] = n;
+        }
+#pragma yoke stage
+        /* error: the source changes 'latest' (through 'alias') */
+        announce(*alias);
+    }
 }
 
 void forgets_an_output(void)

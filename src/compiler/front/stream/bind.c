@@ -119,10 +119,9 @@ static struct part *writer_before(const struct stream *stream, const struct part
     for (int p = part->number - 1; p > 0; p--) {
         struct part *other = stream->parts.items[p];
         const struct binding *binding = binding_of(other, variable);
-        bool is_sure =
-            other->pragma.replicates || (binding && binding->in) || !is_per_item(stream, variable);
+        bool has_copy = binding && (binding->in || is_per_item(stream, variable));
         if ((binding && binding->out) || declares(other, variable) ||
-            writes(other, variable, is_sure ? WRITES : MAY_WRITE))
+            writes(other, variable, has_copy ? MAY_WRITE : WRITES))
             return other;
     }
     return stream->parts.items[0];
@@ -201,6 +200,32 @@ static struct datum *take_from_source(struct stream *stream, const struct part *
     return datum;
 }
 
+/* What a stage changes goes on unlisted, unless a replica surely does so, against its promise. */
+static void pass_on(struct stream *stream, struct part *writer, struct binding *given,
+                    const struct part *reader)
+{
+    CXCursor variable = given->variable;
+    bool is_section = given->in && given->in->listed.count;
+    bool is_promised = writer->pragma.replicates && !is_a_bound(writer, given->name) &&
+                       (!given->in || writes(writer, variable, WRITES));
+    if (is_promised || (layout_of(variable) == LAYOUT_POINTER &&
+                        (!is_section || first_use(&writer->effects, variable, false, MAY_WRITE)))) {
+        complain(stream->file, writer->at,
+                 "this stage changes '%s', which the stage on line %d uses; list it in 'out'",
+                 given->name, line_at(stream, reader->at));
+        return;
+    }
+    struct listed listed = whole(given);
+    if (is_section) {
+        listed.first = given->in->first_field < 0
+                           ? "0"
+                           : arena_format(stream->arena, FIRST_OF "%s", given->name);
+        listed.count = arena_format(stream->arena, COUNT_OF "%s", given->name);
+    }
+    give(stream, writer, given, listed);
+    given->is_passed_on = true;
+}
+
 static void take(struct stream *stream, struct part *part, struct binding *binding,
                  struct listed listed)
 {
@@ -209,15 +234,11 @@ static void take(struct stream *stream, struct part *part, struct binding *bindi
         binding->in = take_from_source(stream, part, binding->variable, listed);
         return;
     }
-    struct binding *given = binding_for(stream, writer, binding->variable);
-    bool is_inferred = layout_of(binding->variable) != LAYOUT_POINTER &&
-                       (!writer->pragma.replicates || is_a_bound(writer, binding->name));
-    if (!given->out && !is_inferred)
-        complain(stream->file, writer->at,
-                 "this stage changes '%s', which the stage on line %d uses; list it in 'out'",
-                 binding->name, line_at(stream, part->at));
-    if (!given->out && is_inferred)
-        give(stream, writer, given, given->in ? given->in->listed : whole(given));
+    struct binding *given = binding_of(writer, binding->variable);
+    if (!given) /* it declares the variable, or a function that it calls changes a global */
+        (given = binding_for(stream, writer, binding->variable))->is_in_place = true;
+    if (!given->out)
+        pass_on(stream, writer, given, part);
     binding->in = given->out ? given->out : NEW(stream->arena, struct datum);
 }
 
@@ -254,6 +275,22 @@ static bool has_a_value(const struct stream *stream, const struct part *part, CX
              !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable))));
 }
 
+/* Whether an output section has contents already, and bounds that are known by then. */
+static bool is_filled_before(const struct stream *stream, const struct part *part,
+                             const struct binding *binding)
+{
+    struct listed listed = binding->out->listed;
+    cursor_list bounds = variables_in(
+        stream, arena_format(stream->arena, "%s, %s", listed.first, listed.count), scope_of(part));
+    for (int i = 0; i < bounds.count; i++)
+        if (writes(part, bounds.items[i], MAY_WRITE) ||
+            writer_before(stream, part, bounds.items[i])->number)
+            return false;
+    return listed.count && !first_use(&part->effects, binding->variable, false, MAY_WRITE) &&
+           first_use(&writer_before(stream, part, binding->variable)->effects, binding->variable,
+                     true, MAY_WRITE);
+}
+
 /* What a stage changes only in part must start as it was. */
 static void bind_output(struct stream *stream, struct part *part, struct binding *binding)
 {
@@ -264,6 +301,8 @@ static void bind_output(struct stream *stream, struct part *part, struct binding
     else if (layout_of(variable) != LAYOUT_POINTER && needs_value(part, binding) &&
              has_a_value(stream, part, variable))
         take(stream, part, binding, whole(binding));
+    else if (layout_of(variable) == LAYOUT_POINTER && is_filled_before(stream, part, binding))
+        take(stream, part, binding, binding->out->listed);
 }
 
 static void bind_in_replica(struct stream *stream, struct part *part, struct binding *binding)

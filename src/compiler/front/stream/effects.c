@@ -161,6 +161,17 @@ static void follow(struct walk *walk, CXCursor call, CXCursor function)
     }
 }
 
+/* Whoever uses a table of functions may call any of them. */
+static void follow_table(struct walk *walk, CXCursor mention, CXCursor code)
+{
+    CXCursor function = definition_of(walk, clang_getCursorReferenced(code));
+    if (code.kind == CXCursor_DeclRefExpr && !clang_Cursor_isNull(function))
+        follow(walk, mention, function);
+    cursor_list children = cursor_children(walk->arena, code);
+    for (int i = 0; i < children.count; i++)
+        follow_table(walk, mention, children.items[i]);
+}
+
 static bool is_file(const struct walk *walk, CXCursor argument)
 {
     return is_one_of("_IO_FILE", type_spelling(walk->arena, canonical_type(argument)));
@@ -257,6 +268,30 @@ static void loop(struct walk *walk, CXCursor code)
     maybe_evaluate(walk, parts.advance, (struct touch){0});
 }
 
+/* The last use has set a pointer to `value`, unless there are none from `first` on. */
+static void note_source(struct walk *walk, CXCursor value, int first)
+{
+    struct effects *effects = walk->effects;
+    if (!is_pointer(value) || first >= effects->uses.count)
+        return;
+    struct use pointer = effects->uses.items[effects->uses.count - 1];
+    while ((value = cursor_bare(value)).kind == CXCursor_CStyleCastExpr ||
+           cursor_is_binary(value, CXBinaryOperator_Add))
+        value = value.kind == CXCursor_CStyleCastExpr ? cursor_last_child(value)
+                                                      : cursor_first_child(value);
+    pointer.is_beyond = true;
+    pointer.is_whole = false;
+    if (value.kind == CXCursor_CallExpr && same_text(cursor_name(walk->arena, value), "calloc"))
+        PUSH(walk->arena, effects->uses, pointer);
+    struct effects pointed = {0};
+    struct walk aside = {walk->observer, walk->arena, &pointed, SIZE_MAX};
+    if (value.kind != CXCursor_CallExpr)
+        touch(&aside, value, (struct touch){.deed = WRITES, .depth = 1});
+    EACH_USE (use, &pointed)
+        if (use->deed == WRITES && !clang_equalCursors(use->variable, pointer.variable))
+            PUSH(walk->arena, effects->aliases, {pointer, *use});
+}
+
 static void declare(struct walk *walk, CXCursor variable)
 {
     CXCursor value = clang_Cursor_getVarDeclInitializer(variable);
@@ -266,8 +301,11 @@ static void declare(struct walk *walk, CXCursor variable)
     if (clang_Cursor_isNull(value) || clang_Cursor_hasVarDeclGlobalStorage(variable))
         return;
     pass(walk, value);
+    int first = walk->effects->uses.count;
     use_variable(walk, variable, clang_getCanonicalCursor(variable),
                  (struct touch){.deed = WRITES, .is_whole = true});
+    if (canonical_type(variable).kind == CXType_Pointer)
+        note_source(walk, value, first);
 }
 
 static void modify(struct walk *walk, CXCursor code, cursor_list parts, struct touch how)
@@ -277,7 +315,10 @@ static void modify(struct walk *walk, CXCursor code, cursor_list parts, struct t
         pass(walk, parts.items[1]);
     if (!assigns)
         evaluate(walk, parts.items[0]);
+    int first = walk->effects->uses.count;
     touch(walk, parts.items[0], (struct touch){.deed = WRITES, .is_whole = assigns});
+    if (assigns)
+        note_source(walk, parts.items[1], first);
     if (how.depth > 0)
         touch(walk, parts.items[0], how);
 }
@@ -337,6 +378,9 @@ static void touch(struct walk *walk, CXCursor code, struct touch how)
         if (how.depth != PLACE_ONLY)
             use_variable(walk, code, variable,
                          how.depth < 0 ? (struct touch){.member = how.member} : how);
+        if (clang_Cursor_hasVarDeclGlobalStorage(variable) &&
+            pointer_in(walk->arena, canonical_type(variable)))
+            follow_table(walk, code, clang_getCursorDefinition(variable));
     } else if (code.kind == CXCursor_DeclRefExpr) {
         CXCursor function = definition_of(walk, clang_getCursorReferenced(code));
         if (!clang_Cursor_isNull(function))

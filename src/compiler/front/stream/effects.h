@@ -17,13 +17,19 @@ struct use {
     bool is_whole;   /* a plain assignment to all of it */
     size_t at;       /* where it, or the call that leads to it, stands */
     size_t until;    /* code up to here runs only after it */
-    const char *via; /* the function that the code calls, if the use is in there */
+    const char *via; /* the function or the pointer through which the code makes it */
+};
+
+/* A pointer that has been set to another variable's address, or to a pointer's value. */
+struct alias {
+    struct use pointer, target;
 };
 
 /* In the order of evaluation. */
 struct effects {
     LIST(struct use) uses;
     bool is_opaque; /* it has effects that are not listed, such as on files */
+    LIST(struct alias) aliases;
 };
 
 struct summary {
@@ -41,6 +47,9 @@ struct observer {
 void observe(struct observer *observer, CXCursor code, struct effects *effects);
 
 bool uses_overlap(const struct use *a, const struct use *b);
+
+/* facts.c: where a type holds a pointer, as in ".head.next"; "" if it is one; null if nowhere. */
+const char *pointer_in(struct arena *arena, CXType type);
 
 /* libc.c */
 struct libc_habits {

@@ -233,6 +233,38 @@ static bool departs(const struct stream *stream, const struct use *use)
     return false;
 }
 
+static bool lists(listed_list list, const char *name)
+{
+    for (int i = 0; i < list.count; i++)
+        if (same_text(list.items[i].name, name))
+            return true;
+    return false;
+}
+
+/* A use through a pointer that was set before the loop is also one of what that points to, unless
+ * a clause gives the stage a copy. */
+static void follow_aliases(struct stream *stream, struct part *part, const struct effects *all)
+{
+    for (int i = 0, count = part->effects.uses.count; i < count; i++) {
+        struct use use = part->effects.uses.items[i];
+        if (part->number &&
+            (lists(part->pragma.in, use.name) || lists(part->pragma.out, use.name) ||
+             lists(stream->pragma.with, use.name)))
+            continue;
+        for (const struct alias *alias = all->aliases.items;
+             alias < all->aliases.items + all->aliases.count; alias++) {
+            if (alias->pointer.at > cursor_begin(stream->loop) || use.deed == FREES ||
+                !uses_overlap(&use, &alias->pointer))
+                continue;
+            struct use target = alias->target;
+            bool is_same_type = !target.member && !alias->pointer.member;
+            PUSH(stream->arena, part->effects.uses,
+                 {target.variable, target.name, is_same_type ? use.member : target.member,
+                  target.is_beyond, use.deed, false, use.at, use.until, use.name});
+        }
+    }
+}
+
 static void observe_parts(struct stream *stream)
 {
     struct observer *observer = &stream->file->observer;
@@ -273,6 +305,8 @@ static void observe_parts(struct stream *stream)
         else if (use->at >= cursor_end(stream->loop) || departs(stream, use))
             PUSH(stream->arena, stream->after.uses, *use);
     }
+    for (int p = 0; p < stream->parts.count; p++)
+        follow_aliases(stream, stream->parts.items[p], &all);
 }
 
 static const char *flaw_of_place(const struct stream *stream, pragma_list pragmas, int index)

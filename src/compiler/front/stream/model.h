@@ -24,8 +24,13 @@ struct binding {
     int state;        /* its index among the addresses that serial stages get, or -1 */
     bool is_in_place; /* the stage itself declares it, or it is a global that needs no stand-in */
     bool is_needed_last; /* by a clause: a bound of an output, or the cost */
+    bool is_passed_on;   /* its `out` is not listed */
     bool is_unlisted;    /* it would have to be listed, and is not */
 };
+
+/* Before its name, these hold the bounds of a section that a stage has taken. */
+#define FIRST_OF "yoke_first_"
+#define COUNT_OF "yoke_count_"
 
 struct mention {
     CXCursor variable;
@@ -113,9 +118,6 @@ enum layout { LAYOUT_SCALAR, LAYOUT_POINTER, LAYOUT_ARRAY, LAYOUT_RECORD };
 enum layout layout_of(CXCursor variable); /* an array of variable length counts as a pointer */
 CXType element_of(CXCursor variable);
 cursor_list fields_of(struct arena *arena, CXType record);
-
-/* Where a type holds a pointer, as in ".head.next"; "" if it is one; null if nowhere. */
-const char *pointer_in(struct arena *arena, CXType type);
 
 bool is_global(CXCursor variable);
 bool is_per_item(const struct stream *stream, CXCursor variable); /* declared in the loop's body */

@@ -106,6 +106,22 @@ static int repeat_declarations(struct outliner *outliner)
     return braces;
 }
 
+/* A type with no name is spelt as the source defines it. */
+static const char *with_definition(const struct outliner *outliner, CXType type, const char *text)
+{
+    while (type.kind == CXType_Pointer || (type.kind != CXType_Elaborated && type_is_array(type) &&
+                                           clang_getArrayElementType(type).kind))
+        type = type.kind == CXType_Pointer ? clang_getPointeeType(type)
+                                           : clang_getArrayElementType(type);
+    const char *base = type_spelling(outliner->out.arena, clang_getUnqualifiedType(type)),
+               *at = strstr(text, base);
+    if (!at || !strstr(base, "(unnamed"))
+        return text;
+    return TEXT(&outliner->out, "%.*s%s%s", (int)(at - text), text,
+                cursor_text(&outliner->stream->file->source, clang_getTypeDeclaration(type)),
+                at + strlen(base));
+}
+
 static void define_type(struct outliner *outliner, const struct binding *binding)
 {
     CXCursor variable = binding->variable;
@@ -118,7 +134,8 @@ static void define_type(struct outliner *outliner, const struct binding *binding
         text = arena_format(arena, "__typeof__(%s) *", type_spelling(arena, element_of(variable)));
     else if (text_has_word(text, "typeof"))
         text = type_spelling(arena, clang_getCanonicalType(type));
-    put(&outliner->out, "typedef __typeof__(%s) %s;", text, own_type(outliner, binding));
+    put(&outliner->out, "typedef __typeof__(%s) %s;", with_definition(outliner, type, text),
+        own_type(outliner, binding));
 }
 
 /* Sets `yoke_from`, `yoke_bytes` and `yoke_first`. */
@@ -185,6 +202,10 @@ static void declare(struct outliner *outliner, const struct binding *binding, bo
     if (binding->in || binding->with)
         fetch(outliner, binding->in ? binding->in : binding->with,
               binding->in ? "yoke_get" : "yoke_with");
+    if (binding->is_passed_on && binding->out->listed.count)
+        put(out,
+            "long " FIRST_OF "%s = yoke_first, " COUNT_OF "%s = yoke_bytes / sizeof (*(%s *)0)[0];",
+            name, name, type);
     if (binding->state >= 0 && (is_reference || variable_is_array(binding->variable)))
         value = TEXT(out, "yoke_state[%d]", binding->state);
     else if (binding->state >= 0)

@@ -27,7 +27,7 @@ static const char *subject(const struct check *check, const struct use *use)
     struct arena *arena = check->stream->arena;
     const char *name =
         clang_Cursor_isNull(use->variable) ? use->name : arena_format(arena, "'%s'", use->name);
-    return use->via ? arena_format(arena, "%s (in '%s')", name, use->via) : name;
+    return use->via ? arena_format(arena, "%s (through '%s')", name, use->via) : name;
 }
 
 static const struct use *written_between(const struct stream *stream, int first, int last,
@@ -120,6 +120,11 @@ static void check_unlisted(struct check *check, const struct use *use)
             "%s may be changed by both the source and this stage; if it belongs to the item, list "
             "it in 'in'",
             subject(check, use));
+    else if (layout_of(use->variable) != LAYOUT_SCALAR && use->deed == WRITES && !use->is_whole)
+        reject(check, use,
+               "a replicated stage writes in %s, which is not listed in its 'out'; pass the result "
+               "to a serial stage, and store it there",
+               subject(check, use));
     else if (!varies &&
              written_between(stream, check->part->number, stream->parts.count, use, WRITES))
         reject_carried(check, use);
@@ -169,7 +174,9 @@ static void check_use(struct check *check, const struct use *use)
     if (!part->number)
         return;
     if (use->via && travels)
-        reject(check, use, "%s belongs to the item, so a function can have it only as an argument",
+        reject(check, use,
+               "%s belongs to the item, so the stage must reach it by name, and pass it to its "
+               "functions",
                subject(check, use));
     if (part->pragma.replicates)
         check_replica(check, use);
@@ -180,8 +187,10 @@ static void check_use(struct check *check, const struct use *use)
                subject(check, use));
     if (is_private(part, use) && is_carried(check, use))
         reject_carried(check, use);
+    const struct use *write =
+        binding ? first_use(&part->effects, use->variable, true, WRITES) : NULL;
     if (binding && binding->is_unlisted)
-        check_unlisted(check, use);
+        check_unlisted(check, write ? write : use);
     check_against_source(check, use);
 }
 
@@ -201,11 +210,10 @@ static const char *flaw_of_type(const struct stream *stream, const struct part *
                                 const struct binding *binding)
 {
     CXCursor variable = binding->variable;
-    const char *type = type_spelling(stream->arena, clang_getCursorType(variable));
+
     if (binding->is_in_place || !local_of(stream, variable))
         return NULL;
-    if (strstr(type, "(unnamed") || strstr(type, "(anonymous"))
-        return "has a type with no name; give it one";
+
     if (is_global(variable) && cursor_encloses(stream->loop, variable) && binding->state >= 0)
         return "is static, so it must be declared before the loop or inside the stage";
     if (layout_of(variable) == LAYOUT_POINTER &&
@@ -254,8 +262,9 @@ static void check_binding(struct check *check, const struct binding *binding)
         check_output(check, binding, &named);
     for (int beyond = 0; beyond < 2; beyond++) {
         const struct use *write = first_use(&part->effects, variable, beyond, WRITES);
-        bool changes = (write && write->deed == WRITES) ||
-                       (binding->out && beyond == (layout_of(variable) == LAYOUT_POINTER));
+        bool changes =
+            (write && write->deed == WRITES) || (binding->out && !binding->is_passed_on &&
+                                                 beyond == (layout_of(variable) == LAYOUT_POINTER));
         const struct use *later = changes ? use_after_loop(check->stream, variable, beyond) : NULL;
         if (later)
             reject(
