@@ -39,7 +39,7 @@ two_ranks() {
 }
 
 # row WHAT YOKE PEER FIGURE CONTROL TARGET VERDICT
-row() { printf '%-38s %9s %9s %8s %8s  %-8s %s\n' "$@"; }
+row() { printf '%-41s %9s %9s %8s %8s  %-8s %s\n' "$@"; }
 
 # share WHAT SERIES PEER-SECONDS CONTROL LEAST-PERCENT
 share() {
@@ -62,28 +62,36 @@ measure_compress() {
         "$(ratio pigz pigz_again)" 95
 }
 
+# both_cores SERIES ARGS...: the serial program's seconds while a copy runs on the other core, as
+# the harmonic mean of the two. Two busy cores are each slower than one, whatever they run.
+both_cores() {
+    ./plain "${@:2}" 2>first >/dev/null &
+    ./plain "${@:2}" 2>second >/dev/null
+    wait $!
+    awk '{ rate += 1 / $1 } END { print 2 / rate }' first second >>"$1.times"
+}
+
 measure_even() {
-    local expected
+    local expected each
     expected=$(./plain even 2000 2>/dev/null)
     for _ in $(rounds); do
-        inner serial "$expected" ./plain even 2000
+        both_cores halves even 1000
         inner threads "$expected" ./items even 2000
         inner ranks "$expected" two_ranks SLOWNESS=1 even 2000
-        inner serial_again "$expected" ./plain even 2000
+        both_cores halves_again even 1000
     done
-    local each
-    each=$(awk "BEGIN { printf \"%.1f ms\", $(median serial) / 2 }")
-    share "$each items on 2 threads, against ideal" threads "$(median serial) / 2" "$(ratio serial serial_again)" 95
-    share "$each items on 2 ranks, against ideal" ranks "$(median serial) / 2" "$(ratio serial serial_again)" 95
+    each="$(shown halves 1) ms items"
+    share "$each on 2 threads, against ideal" threads "$(median halves)" "$(ratio halves halves_again)" 95
+    share "$each on 2 ranks, against ideal" ranks "$(median halves)" "$(ratio halves halves_again)" 95
 }
 
 measure_uneven() {
     local expected
-    expected=$(./plain uneven 800 2>/dev/null)
+    expected=$(./plain uneven 600 2>/dev/null)
     for _ in $(rounds); do
-        inner uneven "$expected" ./plain uneven 800
-        inner unequal "$expected" two_ranks SLOWNESS=3 uneven 800
-        inner uneven_again "$expected" ./plain uneven 800
+        both_cores uneven uneven 600
+        inner unequal "$expected" two_ranks SLOWNESS=3 uneven 600
+        both_cores uneven_again uneven 600
     done
     share "uneven, a rank 3x slower (simulated)" unequal "$(median uneven) * 3 / 4" \
         "$(ratio uneven uneven_again)" 90
