@@ -170,6 +170,10 @@ static void wind_up(struct flow *flow)
         pause_since(start_s);
     tell_to_stop(flow);
     pthread_join(flow->clerk->thread, NULL);
+    flow_lock(flow);
+    for (const struct hand *hand = flow->hands; hand != flow->clerk; hand = hand->next)
+        pthread_detach(hand->thread);
+    flow_unlock(flow);
     if (flow->courier)
         courier_end(flow);
 }

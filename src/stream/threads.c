@@ -10,6 +10,7 @@ static const rlim_t LARGEST_STACK = (rlim_t)1 << 30;
 
 /* The program's own, if it has OpenMP at all. */
 void omp_set_num_threads(int threads) __attribute__((weak));
+int omp_get_max_threads(void) __attribute__((weak));
 
 void set_loop_threads(int threads)
 {
@@ -21,6 +22,8 @@ int start_stage_thread(pthread_t *thread, void *(*function)(void *), void *argum
 {
     struct rlimit limit;
     pthread_attr_t attributes;
+    if (omp_get_max_threads) /* libomp must first meet a thread that lasts */
+        omp_get_max_threads();
     pthread_attr_init(&attributes);
     if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur > LARGEST_STACK)
         pthread_attr_setstacksize(&attributes, LARGEST_STACK);

@@ -278,6 +278,8 @@ static void leave(struct visit *visit)
     visit->stops = true;
     bool is_busy = visit->load.tasks || visit->waiting || visit->finished || visit->has_parked;
     pthread_cond_broadcast(&visit->work);
+    for (const struct replica *at = visit->replicas; is_busy && at; at = at->next)
+        pthread_detach(at->thread);
     pthread_mutex_unlock(&visit->lock);
     if (is_busy)
         return;

@@ -31,7 +31,7 @@ exits_like_cc() {
     EXIT=$1 AT=25 run_expecting 3 "$PLAIN" work 60
     mv out expected
     EXIT=$1 AT=25 run_expecting 3 "${@:2}" work 60
-    cmp expected out >&2 || fail "an exit from the $1 lost or added output"
+    cmp expected out >&2 || fail "an exit from the $1 lost or added output: $(cat err)"
     expect_text err ""
 }
 

@@ -43,7 +43,7 @@ bool text_has_word(const char *text, const char *word)
     return false;
 }
 
-static const char *trimmed(struct arena *arena, const char *begin, const char *end)
+const char *trimmed(struct arena *arena, const char *begin, const char *end)
 {
     while (begin < end && isspace((unsigned char)*begin))
         begin++;

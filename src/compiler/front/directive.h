@@ -43,6 +43,9 @@ bool text_has_word(const char *text, const char *word);
 /* One past the word, the literal or else the character at `at`, which is before `end`. */
 const char *past_token(const char *at, const char *end);
 
+/* A copy without the blanks at its ends. */
+const char *trimmed(struct arena *arena, const char *begin, const char *end);
+
 /* Skips blanks and takes a word, which may be empty. */
 const char *next_word(struct arena *arena, const char **text);
 

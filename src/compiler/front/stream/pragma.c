@@ -4,15 +4,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *trimmed(struct arena *arena, const char *begin, const char *end)
-{
-    while (begin < end && isspace((unsigned char)*begin))
-        begin++;
-    while (begin < end && isspace((unsigned char)end[-1]))
-        end--;
-    return arena_copy(arena, begin, (size_t)(end - begin));
-}
-
 /* The first `mark` outside brackets and `?:`, or the text's end. */
 static const char *find_outer(const char *text, char mark)
 {
