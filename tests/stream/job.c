@@ -139,6 +139,18 @@ static void on_gpu(long count)
     }
 }
 
+/* What follows a stream must do without any rank that it has lost. */
+static void again(long count)
+{
+    static long squares[5000];
+    work(count, 0);
+#pragma omp parallel for
+    for (int i = 0; i < 5000; i++)
+        squares[i] = (long)i * i;
+    printf("%ld %ld\n", squares[70], squares[4999]);
+    work(1, 0);
+}
+
 static void greedy(long terabytes)
 {
     (void)terabytes;
@@ -174,6 +186,8 @@ int main(int argc, char **argv)
         on_gpu(count);
     else if (strcmp(scene, "greedy") == 0)
         greedy(count);
+    else if (strcmp(scene, "again") == 0)
+        again(count);
     else
         echo();
     return 0;

@@ -145,6 +145,13 @@ losses_of_workers_lose_nothing() {
     done
 }
 
+losses_leave_the_other_ranks_to_later_loops_and_streams() {
+    "$PLAIN" again 200 >expected
+    VICTIM=1 AT=20 gives expected forced yoke run -n 3 --report report.json "$JOB" -- again 200
+    expect_json report.json '[.streams[0].ranks[].lost] == [false, true, false]'
+    expect_json report.json '[.devices[.loops[0].shares[].device].rank] == [0, 2]'
+}
+
 losses_from_one_item_are_reported() {
     "$PLAIN" work 30 | grep -v '^1 ' >expected
     DOOM=11 AT=1 run_expecting 1 forced yoke run -n 4 "$JOB" -- work 30
