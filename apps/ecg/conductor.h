@@ -6,7 +6,7 @@
 #include "ecg/body.h"
 #include "ecg/loops.h"
 
-enum { MOST_NODES = 10000, TILE = 64 };
+enum { MOST_NODES = 10000, TILE = 32 };
 
 struct conductor {
     const struct body *body;

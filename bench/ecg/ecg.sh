@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times `yoke ecg` beside its own source under gcc, and on unequal ranks. `./dev bench ecg` runs it.
-# PARTS picks among: leads maps ranks. SPACING sets the cells' size for `maps`.
+# PARTS picks among: leads maps ranks. SPACING sets the cells' size for the last two.
 set -euo pipefail
 ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 BUILD=$(cd "${BUILD:-$ROOT/build}" && pwd)
@@ -65,7 +65,7 @@ in_loops() {
 # Each rank has one thread, and the slow one no vector unit. The runs that take ten times as long
 # as the others are timed once.
 on_unequal_ranks() {
-    local run=("$ECG" --spacing 3 --out got.vtk) schedule slower
+    local run=("$ECG" --spacing "${SPACING:-3}" --out got.vtk) schedule slower
     local slow=(env YOKE_ISA=scalar "${run[@]}") mpirun=(mpirun --allow-run-as-root --oversubscribe --bind-to none)
     local -x OMP_NUM_THREADS=1 YOKE_SCHEDULE=
     rm -f ./*.times
@@ -85,7 +85,7 @@ on_unequal_ranks() {
     printf '\n%-13s %9s %7s %7s %7s %7s %7s %7s %8s  %s\n' "part of ideal" "slow rank" "fast s" "slow s" "ideal s" \
         lps static dynamic control target
     for slower in 1 0; do
-        printf '%-13s %9s %7s %7s %7s' "maps at 3 mm" $slower "$(shown fast)" "$(shown slow)" "$(shown ideal)"
+        printf '%-13s %9s %7s %7s %7s' "${SPACING:-3} mm" $slower "$(shown fast)" "$(shown slow)" "$(shown ideal)"
         for schedule in lps static dynamic; do printf ' %7s' "$(ratio ideal $slower-$schedule)"; done
         printf ' %7sx  0.90 %s\n' "$(ratio control fast)" "$(verdict "$(ratio ideal $slower-lps) >= 0.9")"
     done
