@@ -111,7 +111,7 @@ static void start(struct worker *worker, struct task *task)
 
     memcpy(parts.moves, footprint->moves, (size_t)footprint->count * sizeof *parts.moves);
     for (int span = 0; span < loop->shape.array_count; span++)
-        parts.lodgings[span] = request->staying >> span & 1
+        parts.lodgings[span] = task->stays && (task->stays->spans >> span & 1)
                                    ? task->stays->of_span[span]
                                    : (struct lodging){0, task->mirror->windows[span]};
     if (knots)
