@@ -19,6 +19,7 @@ WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 cd "$WORK"
 export PATH=$BUILD/bin:$BUILD/bench:$BUILD/tests/nbody:$PATH LC_ALL=C YOKE_DEVICES=cpu YOKE_SUMMARY=0
+export YOKE_MODELS=0
 
 fail() {
     echo "bench: $*" >&2
@@ -126,7 +127,7 @@ in_loops() {
 # unequal NAME ARGS: each rank has one thread, and the slow one no vector unit.
 unequal() {
     local fast=("$NBODY" --json "${@:2}") slow=(env YOKE_ISA=scalar "$NBODY" --json "${@:2}")
-    local mpirun=(mpirun --allow-run-as-root --oversubscribe --bind-to none) schedule ideal slower
+    local mpirun=(mpirun --allow-run-as-root --bind-to core --mca pml ob1 --mca btl "self,vader") schedule ideal slower
     local -x OMP_NUM_THREADS=1 YOKE_SCHEDULE=
     rm -f ./*.times
     quietly "${fast[@]}"
@@ -154,7 +155,7 @@ on_unequal_ranks() {
         lps static dynamic control target
     for method in ${METHODS:-direct tree hermite}; do
         case $method in
-        direct) unequal "direct 6,000" --plummer 6000 --until 0.005 ;;
+        direct) unequal "direct 4,096" --plummer 4096 --until 0.015 ;;
         tree) unequal "tree 16,000" --plummer 16000 --method tree --until 0.003 ;;
         hermite) unequal "hermite 4,096" --plummer 4096 --method hermite --dt 0.015625 --until 0.015625 ;;
         esac
