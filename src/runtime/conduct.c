@@ -6,6 +6,10 @@
 
 #include <pthread.h>
 
+/* A large message moves only while its sender polls. So thread 0 waits for as long as a quick link
+ * would take, and for a rank to wake. */
+static const double SENDING_BYTE_S = 1e-9, WAKING_S = 3e-4;
+
 /* Home's speed is trusted once it has been measured for this long. */
 static const double SIGHTED_AFTER_S = 1e-4;
 
@@ -14,6 +18,7 @@ struct conductor {
     pthread_mutex_t lock; /* over the plan, home's counts and the launch's sums */
     int busy;             /* workers; only thread 0 touches this and the posts */
     bool is_expecting;    /* a worker is still on its way, or a model is still a guess */
+    bool is_sending;
     unsigned long serial;
 };
 
@@ -55,7 +60,7 @@ static void dispatch(struct conductor *conductor, int index)
     struct post *post = &shared->posts[index];
     double now_s = clock_seconds();
     pthread_mutex_lock(&conductor->lock);
-    struct yoke_range chunk = plan_take(&shared->plan, index + 1, now_s, false);
+    struct yoke_range chunk = plan_take(&shared->plan, index + 1, now_s, NO_DUTY);
     pthread_mutex_unlock(&conductor->lock);
     if (!range_length(chunk))
         return;
@@ -71,6 +76,27 @@ static void dispatch(struct conductor *conductor, int index)
     post->busy = true;
     conductor->busy++;
     worker_at(index)->calls->start(worker_at(index), &post->task);
+}
+
+/* Returns whether any task's data is still on its way. */
+static bool push_data(struct conductor *conductor)
+{
+    struct shared_launch *shared = conductor->shared;
+    for (;;) {
+        double until_s = 0;
+        for (int i = 0; i + 1 < shared->plan.count; i++) {
+            struct post *post = &shared->posts[i];
+            if (!post->busy || !post->task.is_sending)
+                continue;
+            if (worker_at(i)->calls->finished(worker_at(i), &post->task))
+                collect(conductor, i);
+            else if (post->task.is_sending)
+                until_s = MAX(until_s, post->started_s + WAKING_S +
+                                           SENDING_BYTE_S * (double)post->task.bytes);
+        }
+        if (until_s == 0 || clock_seconds() > until_s)
+            return until_s > 0;
+    }
 }
 
 /* Returns whether anything has finished. */
@@ -93,7 +119,9 @@ static bool tend(struct conductor *conductor)
     for (int i = 0; has_work && i + 1 < shared->plan.count; i++)
         if (!shared->posts[i].busy)
             dispatch(conductor, i);
-    return progress;
+    were_busy = conductor->busy;
+    conductor->is_sending = push_data(conductor);
+    return progress || conductor->busy < were_busy;
 }
 
 /* Returns false if home has nothing to take. */
@@ -102,7 +130,10 @@ static bool work_at_home(struct conductor *conductor, int thread, union yoke_val
     struct shared_launch *shared = conductor->shared;
     double start_s = clock_seconds();
     pthread_mutex_lock(&conductor->lock);
-    struct yoke_range chunk = plan_take(&shared->plan, HOME, start_s, thread == 0);
+    struct yoke_range chunk = plan_take(&shared->plan, HOME, start_s,
+                                        thread                  ? NO_DUTY
+                                        : conductor->is_sending ? SENDS
+                                                                : TENDS);
     pthread_mutex_unlock(&conductor->lock);
     if (!range_length(chunk))
         return false;

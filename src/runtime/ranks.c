@@ -121,6 +121,7 @@ static void start(struct worker *worker, struct task *task)
     /* Home will not poll again until it has done its own portion. */
     while (task->stays && !transport->sent(rank->number))
         pause_since(start_s);
+    task->is_sending = !transport->sent(rank->number);
     task->packing_s = clock_seconds() - start_s;
 }
 
@@ -128,6 +129,7 @@ static bool finished(struct worker *worker, struct task *task)
 {
     struct rank *rank = (struct rank *)worker;
     double start_s = clock_seconds();
+    task->is_sending = task->is_sending && !transport->sent(rank->number);
     const struct reply *reply = rank->awaited ? take_reply(rank) : NULL;
     if (rank->awaited)
         return false;

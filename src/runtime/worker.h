@@ -62,6 +62,7 @@ struct task {
     struct mirror *mirror;     /* lasts through the launch */
     unsigned long serial;      /* of the launch, on this rank */
     struct yoke_range range;
+    bool is_sending; /* its data moves only while `finished` is called */
 
     /* The outcome, which covers the first `done` iterations. The rest have written nothing. */
     long done;

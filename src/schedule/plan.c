@@ -119,7 +119,7 @@ static void adopt(struct plan *plan, int heir)
     }
 }
 
-static double longest_home_chunk_s(const struct plan *plan, double now_s, bool tends)
+static double longest_home_chunk_s(const struct plan *plan, double now_s, enum thread_duty duty)
 {
     double launch_s = plan->span_s > 0 && !plan->models[HOME].is_guess
                           ? plan->span_s
@@ -130,10 +130,10 @@ static double longest_home_chunk_s(const struct plan *plan, double now_s, bool t
         MIN(launch_s / (plan->shuffle || plan->models[HOME].is_guess ? CHUNKS_FOR_HISTORY
                                                                      : CHUNKS_PER_LAUNCH),
             LONGEST_CHUNK_S);
-    for (int d = HOME + 1; tends && d < plan->count && longest_s > poll_s; d++)
+    for (int d = HOME + 1; duty == TENDS && d < plan->count && longest_s > poll_s; d++)
         if (plan->shares[d].is_busy)
             longest_s = MIN(longest_s, (1 - plan->window) * (plan->shares[d].free_at_s - now_s));
-    return MAX(longest_s, poll_s);
+    return duty == SENDS ? poll_s : MAX(longest_s, poll_s);
 }
 
 /* While its speed is a guess, chunks grow by steps, lest one keep a thread away for long. */
@@ -183,7 +183,7 @@ static double worker_load(const struct plan *plan, int device, double now_s)
 
 /* Where the next chunk of some positions ends. */
 static long chunk_end(const struct plan *plan, int device, struct yoke_range left, double now_s,
-                      bool tends)
+                      enum thread_duty duty)
 {
     long length = range_length(left), size;
     if (plan->random) {
@@ -197,7 +197,7 @@ static long chunk_end(const struct plan *plan, int device, struct yoke_range lef
                    : range_length(plan->range) / (DYNAMIC_CHUNKS_PER_DEVICE * takers);
         size = plan->chunk ? plan->chunk : MAX(size / plan->grain, 1) * plan->grain;
     } else if (device == HOME) {
-        size = plan_reach(plan, left, home_load(plan, longest_home_chunk_s(plan, now_s, tends))) -
+        size = plan_reach(plan, left, home_load(plan, longest_home_chunk_s(plan, now_s, duty))) -
                left.begin;
     } else if (plan->kind == SCHEDULE_STATIC ||
                (!takes_part(plan, HOME) && plan_participants(plan) == 1)) {
@@ -218,7 +218,22 @@ static bool is_too_heavy(const struct plan *plan, int device, long length, doubl
            seconds > rest_s(plan, now_s) + LATE * plan->span_s;
 }
 
-struct yoke_range plan_take(struct plan *plan, int device, double now_s, bool tends)
+/* Whether a device would lose more by waiting for the thread that tends it to do even one grain,
+ * than that thread would by waiting for the device. */
+static bool would_hold_up(const struct plan *plan, long length, double seconds, double now_s)
+{
+    double own = plan->shares[HOME].speed / plan->threads;
+    for (int d = HOME + 1; length <= plan->grain && seconds > LONGEST_POLL_S / 4 && d < plan->count;
+         d++) {
+        const struct share *share = &plan->shares[d];
+        double due_s = __builtin_fabs(share->free_at_s - now_s);
+        if (share->is_busy && !plan->blind && (seconds - due_s) * share->speed > due_s * own)
+            return true;
+    }
+    return false;
+}
+
+struct yoke_range plan_take(struct plan *plan, int device, double now_s, enum thread_duty duty)
 {
     struct share *share = &plan->shares[device];
     int owner = has_common_queue(plan) ? HOME : device;
@@ -237,10 +252,11 @@ struct yoke_range plan_take(struct plan *plan, int device, double now_s, bool te
         return (struct yoke_range){0, 0};
 
     struct yoke_range chunk = order_iterations(
-        &plan->order, (struct yoke_range){left.begin, chunk_end(plan, device, left, now_s, tends)});
+        &plan->order, (struct yoke_range){left.begin, chunk_end(plan, device, left, now_s, duty)});
     double load = load_of(plan->load, chunk);
     double seconds = plan_overhead_s(plan, device) + load * iteration_s(plan, device);
-    if (predicts && is_too_heavy(plan, device, range_length(chunk), seconds, now_s))
+    if (predicts && (duty ? would_hold_up(plan, range_length(chunk), seconds * plan->threads, now_s)
+                          : is_too_heavy(plan, device, range_length(chunk), seconds, now_s)))
         return (struct yoke_range){0, 0};
     plan_assign(plan, owner, (struct yoke_range){left.begin + range_length(chunk), left.end});
     plan->waiting -= range_length(chunk);

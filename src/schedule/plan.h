@@ -85,9 +85,12 @@ void plan_choose_order(struct plan *plan, bool is_by_history, unsigned long laun
 /* Returns how many devices other than home got a share. */
 int plan_start(struct plan *plan, double now_s);
 
-/* The next chunk for an idle device; empty if it should stay idle for now. One of home's is for one
- * thread which, if it `tends` the other devices, is to be back when they are done. */
-struct yoke_range plan_take(struct plan *plan, int device, double now_s, bool tends);
+/* What else a thread of home's has to do: be back when other devices are done, or very soon. */
+enum thread_duty { NO_DUTY, TENDS, SENDS };
+
+/* The next chunk for an idle device, or for one of home's threads; empty if it should stay idle for
+ * now. */
+struct yoke_range plan_take(struct plan *plan, int device, double now_s, enum thread_duty duty);
 
 /* A chunk is done, of which computing took `busy_s`. */
 void plan_done(struct plan *plan, int device, struct yoke_range chunk, double busy_s, double now_s);

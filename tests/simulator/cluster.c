@@ -66,7 +66,7 @@ static void dispatch(struct cluster *cluster, int d)
     if (!range_length(cluster->plan.shares[d].left) && cluster->plan.waiting &&
         cluster->plan.kind == SCHEDULE_LPS && cluster->now_s >= cluster->plan.settled_until_s)
         cluster->now_s += LOOK_S * cluster->plan.count;
-    rank->chunk = plan_take(&cluster->plan, d, cluster->now_s, false);
+    rank->chunk = plan_take(&cluster->plan, d, cluster->now_s, NO_DUTY);
     if (!range_length(rank->chunk))
         return;
     rank->started_s = cluster->now_s;
@@ -109,7 +109,7 @@ static void conduct(struct cluster *cluster)
 {
     for (;;) {
         double next_s = tend(cluster);
-        struct yoke_range chunk = plan_take(&cluster->plan, HOME, cluster->now_s, true);
+        struct yoke_range chunk = plan_take(&cluster->plan, HOME, cluster->now_s, TENDS);
         if (!range_length(chunk) && cluster->busy) {
             cluster->now_s = fmax(cluster->now_s, next_s);
             continue;

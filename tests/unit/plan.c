@@ -134,7 +134,7 @@ static long drain(struct tally *tally, uint64_t *random, bool may_fail)
     for (unsigned refused = 0; refused != (1U << plan->count) - 1;) {
         int device = between(random, 0, plan->count - 1);
         bool takes_part = plan->models[device].iteration_s > 0;
-        struct yoke_range chunk = plan_take(plan, device, now_s += some_time_s(random, 2), false);
+        struct yoke_range chunk = plan_take(plan, device, now_s += some_time_s(random, 2), NO_DUTY);
         assert_for_seed(tally->seed, takes_part || !range_length(chunk));
         refused = range_length(chunk) ? 0 : refused | 1U << device;
         if (range_length(chunk) && may_fail && device != HOME && one_in(random, 6)) {
@@ -201,13 +201,13 @@ TEST(cuts_fall_on_the_grain)
     plan->grain = 64;
     plan_start(plan, 0);
     assert_int_equal(share_of(HOME), 8 * 64);
-    assert_int_equal(range_length(plan_take(plan, 1, 0, false)) % 64, 0);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, NO_DUTY)) % 64, 0);
 }
 
 static void assert_home_works_alone(struct plan *plan)
 {
     assert_int_equal(plan_start(plan, 0), 0);
-    assert_int_equal(range_length(plan_take(plan, 1, 0, false)), 0);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, NO_DUTY)), 0);
     assert_int_equal(share_of(HOME), range_length(plan->range));
 }
 
@@ -242,9 +242,9 @@ TEST(a_static_schedule_gives_equal_shares_whole)
         PLAN(900, {.iteration_s = 1e-6}, {.iteration_s = 1e-9}, {.iteration_s = 1e-3});
     plan->kind = SCHEDULE_STATIC;
     plan_start(plan, 0);
-    assert_int_equal(range_length(plan_take(plan, 1, 0, false)), 300);
-    assert_int_equal(range_length(plan_take(plan, 2, 0, false)), 300);
-    assert_int_equal(range_length(plan_take(plan, 1, 1, false)), 0);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, NO_DUTY)), 300);
+    assert_int_equal(range_length(plan_take(plan, 2, 0, NO_DUTY)), 300);
+    assert_int_equal(range_length(plan_take(plan, 1, 1, NO_DUTY)), 0);
 }
 
 TEST(dynamic_chunks_stay_equal_and_guided_ones_shrink)
@@ -255,7 +255,7 @@ TEST(dynamic_chunks_stay_equal_and_guided_ones_shrink)
         plan->kind = kind;
         plan_start(plan, 0);
         for (int i = 0; i < COUNT(guided); i++)
-            assert_int_equal(range_length(plan_take(plan, i % 2, 0, false)),
+            assert_int_equal(range_length(plan_take(plan, i % 2, 0, NO_DUTY)),
                              kind == SCHEDULE_DYNAMIC ? dynamic[i] : guided[i]);
     }
 }
@@ -296,7 +296,7 @@ TEST(a_gpu_gets_the_heavy_work_wherever_that_lies)
     plan_start(plan, 0);
     long light = 0, heavy = 0;
     while (share_of(1)) {
-        struct yoke_range chunk = plan_take(plan, 1, 0, false);
+        struct yoke_range chunk = plan_take(plan, 1, 0, NO_DUTY);
         for (long i = chunk.begin; i < chunk.end; i++)
             ++*(i >= 1000 && i < 2000 ? &heavy : &light);
     }
@@ -311,14 +311,14 @@ TEST(where_chunks_are_dear_a_device_takes_most_of_its_share_at_once)
     plan->window = 0.1;
     plan_start(plan, 0);
     long share = share_of(1);
-    assert_in_range(range_length(plan_take(plan, 1, 0, false)), share * 9 / 10, share - 1);
+    assert_in_range(range_length(plan_take(plan, 1, 0, NO_DUTY)), share * 9 / 10, share - 1);
 }
 
 TEST(a_device_that_was_never_timed_starts_with_a_probe)
 {
     struct plan *plan = PLAN(6400, {.iteration_s = 1e-6}, {.iteration_s = 1e-6, .is_guess = true});
     plan_start(plan, 0);
-    assert_int_equal(range_length(plan_take(plan, 1, 0, false)), 100);
+    assert_int_equal(range_length(plan_take(plan, 1, 0, NO_DUTY)), 100);
 }
 
 TEST(the_window_opens_at_once_and_closes_slowly)
@@ -342,7 +342,7 @@ TEST(a_gpus_speed_and_its_need_for_large_chunks_are_learnt)
         plan_start(plan, 0);
         double free_s[2] = {0, 0};
         for (int d = 0, idle = 0; idle != 3; d = idle ? idle == 1 : free_s[1] < free_s[0]) {
-            struct yoke_range chunk = plan_take(plan, d, free_s[d], false);
+            struct yoke_range chunk = plan_take(plan, d, free_s[d], NO_DUTY);
             double length = (double)range_length(chunk),
                    busy_s = d ? (length + 20000) * 2.5e-7 : length * 1e-6;
             idle |= !range_length(chunk) << d;
@@ -363,7 +363,7 @@ static double finish_s(struct plan *plan, const double real_s[2])
     plan_start(plan, 0);
     while (!idle[0] || !idle[1]) {
         int d = idle[0] || (!idle[1] && free_s[1] < free_s[0]);
-        struct yoke_range chunk = plan_take(plan, d, free_s[d], false);
+        struct yoke_range chunk = plan_take(plan, d, free_s[d], NO_DUTY);
         double busy_s = (double)range_length(chunk) * real_s[d];
         if (!(idle[d] = !range_length(chunk)))
             plan_done(plan, d, chunk, busy_s, free_s[d] += busy_s);
