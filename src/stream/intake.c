@@ -3,10 +3,10 @@
 #include "stream/exits.h"
 #include "stream/flow.h"
 
-enum { MOST_BATCH_ITEMS = 1024, MOST_BATCH_BYTES = 256 << 10 };
+enum { MOST_BATCH_ITEMS = 512, MOST_BATCH_BYTES = 256 << 10 };
 
 /* While an item holds up those behind it, the source may run this much further ahead. */
-enum { SLACK = 16, MOST_ITEMS = 1 << 16 };
+enum { SLACK = 16, MOST_ITEMS = 1 << 14 };
 
 /* Longer tasks wake threads less often, but end less evenly. So they grow with the stream's age. */
 static const double TASK_PER_AGE = 1.0 / 32, LONGEST_TASK_S = 0.016;
