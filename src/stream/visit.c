@@ -147,7 +147,7 @@ static bool read_plan(struct visit *visit, const struct column *letter, struct y
     stream.name = (value = value_next(value))->data;
     stream.stages = stages;
     const char *folder = (value = value_next(value))->data;
-    if (*folder && chdir(folder) != 0)
+    if (*folder && chdir(folder) != 0 && errno != ENOENT) /* a host need share no disk */
         say("warning: rank %d cannot enter '%s', so relative paths mean other files there: %s",
             runtime.rank, folder, strerror(errno));
     value = value_next(value);

@@ -22,6 +22,7 @@ target_compile_options(stream_programs PRIVATE -fopenmp -O0 -Wno-unknown-pragmas
 find_path(ZLIB_INCLUDE zlib.h)
 if(ZLIB_INCLUDE)
   add_shell_test(stream.examples "stream;ranks" stream/pragmas.sh examples_)
+  add_shell_test(stream.hosts "stream;ranks" stream/hosts.sh)
   file(GLOB EXAMPLES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/stream/*.c)
   target_sources(stream_programs PRIVATE ${EXAMPLES})
 endif()
