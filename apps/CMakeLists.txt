@@ -7,7 +7,7 @@ add_compile_options(-ffp-contract=off)
 
 sources_in(COMMON common)
 add_library(app_common STATIC ${COMMON})
-target_link_libraries(app_common PUBLIC report base ${JANSSON} m)
+target_link_libraries(app_common PUBLIC run_report report base ${JANSSON} m)
 
 # Plain cc knows no `#pragma yoke`, and clang warns of each `simd` loop that it leaves scalar.
 set(LOOP_WARNINGS -Wno-unknown-pragmas)
@@ -53,7 +53,7 @@ function(add_application name)
     list(APPEND objects ${object})
   endforeach()
 
-  set(own ${name}_parts app_common report base)
+  set(own ${name}_parts app_common run_report report base)
   list(TRANSFORM own REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
   add_custom_command(
     OUTPUT ${LIBEXEC}/yoke-${name}

@@ -122,7 +122,7 @@ if(TARGET remote_scenes)
   add_shell_test(remote.shares remote remote/server.sh shares_)
 endif()
 
-foreach(part ecg hosts nbody reporting simulator stream)
+foreach(part ecg hosts nbody reporting simulator stream video)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -76,5 +76,10 @@ if [ -e "$BUILD/libexec/yoke/yoke-ecg" ]; then
     ld -r -S -u main "$BUILD"/apps/{ecg/libecg_parts,libapp_common}.a "$BUILD"/src/lib{report,base}.a \
         -o "$PACK/ecg/rest.o"
 fi
+if [ -e "$BUILD/libexec/yoke/yoke-video" ]; then
+    mkdir -p "$PACK/libexec/yoke"
+    cp "$BUILD/libexec/yoke/yoke-video" "$PACK/libexec/yoke"
+    ldd "$BUILD/libexec/yoke/yoke-video" | awk '/libcsv/ { print $3 }' | xargs cp -t "$PACK/lib"
+fi
 find "$PACK" -type f ! -name check -executable -exec strip {} +
 echo "$PACK: $(du -sm "$PACK" | cut -f1) MiB; copy it to a machine with a GPU, and run its ./check"

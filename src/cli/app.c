@@ -59,3 +59,8 @@ int command_ecg(struct arena *arena, int count, char **words)
 {
     return run_application(arena, "ecg", count, words);
 }
+
+int command_video(struct arena *arena, int count, char **words)
+{
+    return run_application(arena, "video", count, words);
+}

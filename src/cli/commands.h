@@ -18,6 +18,7 @@ int command_remote(struct arena *arena, int count, char **words);
 int command_top(struct arena *arena, int count, char **words);
 int command_nbody(struct arena *arena, int count, char **words);
 int command_ecg(struct arena *arena, int count, char **words);
+int command_video(struct arena *arena, int count, char **words);
 int command_rank(struct arena *arena, int count, char **words);
 
 /* The flags of `yoke run` that take a value. */

@@ -20,6 +20,7 @@ static const char HELP[] =
     "  serve     share this machine's GPUs over a socket or the network\n"
     "  remote    run a CUDA program on the GPUs of such a server\n"
     "  top       show who is using them\n"
+    "  video     score the quality of many clips\n"
     "  nbody     follow stars or planets under their own gravity\n"
     "  ecg       simulate a heart, and the electrocardiogram that it gives\n"
     "\n"
@@ -63,8 +64,8 @@ static int dispatch(struct arena *arena, int count, char **words)
         {"cc", command_cc},           {"explain", command_explain}, {"run", command_run_program},
         {"devices", command_devices}, {"report", command_report},   {"topo", command_topo},
         {"place", command_place},     {"serve", command_serve},     {"remote", command_remote},
-        {"top", command_top},         {"nbody", command_nbody},     {"ecg", command_ecg},
-        {"--as-rank", command_rank}};
+        {"top", command_top},         {"video", command_video},     {"nbody", command_nbody},
+        {"ecg", command_ecg},         {"--as-rank", command_rank}};
     if (count == 0) {
         fputs(HELP, stderr);
         return EXIT_MISUSE;
@@ -77,7 +78,7 @@ static int dispatch(struct arena *arena, int count, char **words)
         if (same_text(words[0], COMMANDS[i].name))
             return COMMANDS[i].run(arena, count - 1, words + 1);
     say("'%s' is not a command; use run, cc, explain, report, devices, topo, place, serve, remote, "
-        "top, nbody or ecg",
+        "top, video, nbody or ecg",
         words[0]);
     return EXIT_MISUSE;
 }
