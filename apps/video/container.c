@@ -1,11 +1,17 @@
 #include "video/container.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+static const char FRAME_MARK[] = "FRAME\n";
+enum { MARK_BYTES = sizeof FRAME_MARK - 1, LEAST_MAPPED = 256 << 10 };
 
 /* Some demuxers tell of a file that ends too soon only in their log. */
 static _Thread_local struct container *listener;
@@ -62,8 +68,7 @@ static void choose_stream(struct container *container)
 static int64_t regular_frame_bytes(const struct container *container)
 {
     const AVCodecParameters *codec = container->stream->codecpar;
-    return av_image_get_buffer_size(codec->format, codec->width, codec->height, 1) +
-           (int64_t)strlen("FRAME\n");
+    return av_image_get_buffer_size(codec->format, codec->width, codec->height, 1) + MARK_BYTES;
 }
 
 static bool is_whole(const struct container *container)
@@ -122,7 +127,7 @@ bool container_open(struct container *container, const char *path, struct yoke_s
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_process);
-    *container = (struct container){0};
+    *container = (struct container){.path = path};
     struct stat about;
     if (stat(path, &about) != 0)
         return status_fail(status, "%s", strerror(errno));
@@ -134,6 +139,7 @@ bool container_open(struct container *container, const char *path, struct yoke_s
     *container->complaint = '\0';
     is_open = is_open && find_video(container, status);
     listener = NULL;
+    container->header_bytes = is_open ? avio_tell(container->file) : 0;
     return is_open;
 }
 
@@ -143,12 +149,48 @@ void container_close(struct container *container)
     avio_closep(&container->file);
 }
 
+static void unmap(void *bytes, uint8_t *start)
+{
+    munmap(start, (size_t)bytes);
+}
+
+/* Copying a large raw frame would take longer than measuring it. Returns false, having read
+ * nothing, for a frame that is in any way unusual, or has no room for FFmpeg's padding after it. */
+static bool map_frame(struct container *container, AVPacket *packet, int64_t position)
+{
+    int64_t bytes = regular_frame_bytes(container), lead = position % getpagesize();
+    size_t span = (size_t)(lead + bytes + AV_INPUT_BUFFER_PADDING_SIZE);
+    if (bytes < LEAST_MAPPED || position - lead + (int64_t)span > avio_size(container->file))
+        return false;
+    int file = open(container->path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    uint8_t *start = mmap(NULL, span, PROT_READ, MAP_SHARED | MAP_POPULATE, file, position - lead);
+    close(file);
+    if (start == MAP_FAILED)
+        return false;
+    av_packet_unref(packet);
+    packet->buf =
+        av_buffer_create(start, span, unmap, pointer_at((int64_t)span), AV_BUFFER_FLAG_READONLY);
+    if (!packet->buf)
+        munmap(start, span);
+    if (!packet->buf || memcmp(start + lead, FRAME_MARK, MARK_BYTES) != 0)
+        return false;
+    packet->data = start + lead + MARK_BYTES;
+    packet->size = (int)(bytes - MARK_BYTES);
+    packet->pts = packet->dts = (position - container->header_bytes) / bytes;
+    packet->flags = AV_PKT_FLAG_KEY;
+    return avio_seek(container->file, position + bytes, SEEK_SET) >= 0;
+}
+
 enum outcome container_read(struct container *container, AVPacket *packet,
                             struct yoke_status *status)
 {
     int error;
     bool was_regular = container_is_regular(container);
     int64_t position = avio_tell(container->file);
+    if (was_regular && map_frame(container, packet, position))
+        return GOT;
     listener = container;
     do {
         av_packet_unref(packet);

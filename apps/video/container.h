@@ -12,12 +12,14 @@ struct container {
     AVIOContext *file;
     AVFormatContext *format;
     AVStream *stream;
+    int64_t header_bytes;
+    const char *path;
     bool has_cover;
     bool is_torn;        /* the latest packet was incomplete */
     char complaint[120]; /* the demuxer's, during the latest call */
 };
 
-/* It must stay where it is until it is closed, which is safe even if this fails. */
+/* It and the path must stay where they are until it is closed, which is safe even if this fails. */
 bool container_open(struct container *container, const char *path, struct yoke_status *status);
 void container_close(struct container *container);
 

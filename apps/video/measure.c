@@ -54,26 +54,39 @@ struct sums {
     double error, similarity;
 };
 
-/* In bands that stay in the cache. PSNR's pass brings one in, since it reads the rows one by one,
- * which is what memory serves fastest. A band's last row of blocks is the next one's first. */
+static const void *copy_band(struct meter *meter, enum room room, const struct plane *plane,
+                             int top, int height, long stride)
+{
+    uint8_t *band = room_for(meter, room, (size_t)(height * stride));
+    for (long y = 0; y < height; y++)
+        memcpy(band + y * stride, plane->samples + (top + y) * plane->stride, (size_t)plane->width);
+    return band;
+}
+
+/* In bands that stay in the cache. Copying one aligns its words, reads memory in order, and gives
+ * the loops the same arguments each time. A band's last row of blocks is the next one's first. */
 static struct sums compare_bytes(struct meter *meter, const struct plane *a, const struct plane *b,
                                  bool wants_ssim)
 {
-    enum { BAND_BLOCKS = 10000 };
-    struct sums sums = {0, wants_ssim ? 0 : NAN};
+    enum { BAND_BLOCKS = 8000 };
+    if (!wants_ssim)
+        return (struct sums){
+            (double)byte_error(a->samples, a->stride, b->samples, b->stride, a->width, a->height),
+            NAN};
+    struct sums sums = {0};
     struct blocks blocks = {.columns = a->width / 4};
-    int band = MAX(BAND_BLOCKS / (blocks.columns + 1), 8), room = (band + 1) * blocks.columns;
+    int band = MAX(BAND_BLOCKS / blocks.columns, 8), room = (band + 1) * blocks.columns;
+    long stride = roundup(a->width, 64);
     blocks.levels = room_for(meter, ROOM_SUMS, 3 * sizeof(uint32_t) * (size_t)room);
     blocks.products = blocks.levels + room;
     blocks.errors = blocks.products + room;
     for (int top = 0; top < a->height; top += 4 * band) {
-        const uint8_t *p = a->samples + top * a->stride, *q = b->samples + top * b->stride;
-        sums.error += (double)byte_error(p, a->stride, q, b->stride, a->width,
-                                         MIN(4 * band, a->height - top));
-        blocks.rows = MIN(band + 1, (a->height - top) / 4);
-        if (!wants_ssim || blocks.rows < 2)
-            continue;
-        sum_blocks((const uint32_t *)p, a->stride / 4, (const uint32_t *)q, b->stride / 4, &blocks);
+        int height = MIN(4 * band + 4, a->height - top);
+        const void *p = copy_band(meter, ROOM_FIRST, a, top, height, stride);
+        const void *q = copy_band(meter, ROOM_SECOND, b, top, height, stride);
+        sums.error += (double)byte_error(p, stride, q, stride, a->width, MIN(4 * band, height));
+        blocks.rows = height / 4;
+        sum_blocks(p, stride / 4, q, stride / 4, &blocks);
         sums.similarity += block_similarity(&blocks);
     }
     return sums;

@@ -149,10 +149,10 @@ static bool make_scaler(struct converter *converter, const AVFrame *image,
     return converter->scaler;
 }
 
-static bool is_aligned(const AVFrame *image)
+static bool is_aligned(const AVFrame *image, unsigned sample_bytes)
 {
     for (int i = 0; i < av_pix_fmt_count_planes(image->format); i++)
-        if (((uintptr_t)image->data[i] | (uintptr_t)image->linesize[i]) % 4 ||
+        if (((uintptr_t)image->data[i] | (uintptr_t)image->linesize[i]) % sample_bytes ||
             image->linesize[i] < 0)
             return false;
     return true;
@@ -163,7 +163,7 @@ static const AVFrame *scale(struct converter *converter, const AVFrame *image,
 {
     bool is_ready = plain_format(image->format) == layout->format && image->width == size.width &&
                     image->height == size.height && image_is_full(image) == layout->is_full;
-    if (is_ready && is_aligned(image))
+    if (is_ready && is_aligned(image, layout->depth > 8 ? 2 : 1))
         return image;
     if (!make_room(&converter->scaled, layout->format, size))
         return NULL;

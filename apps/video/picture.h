@@ -6,7 +6,7 @@
 
 #include <libavutil/frame.h>
 
-/* Its rows start on multiples of 4 bytes. Samples deeper than 8 bits take two. */
+/* Samples deeper than 8 bits take two bytes, and are aligned. */
 struct plane {
     const uint8_t *samples;
     long stride; /* in bytes */

@@ -17,6 +17,15 @@ test_psnr_and_ssim_are_those_of_ffmpeg() {
     done
 }
 
+test_large_raw_frames_are_mapped_and_measured_in_bands() {
+    ff $(made 642x410 8) a.y4m -vf noise=alls=30:allf=t b.y4m
+    video a.y4m b.y4m --piece 0
+    expect_json out ".frames == 8 and $(by_ffmpeg a.y4m b.y4m)"
+    truncate -s -10 b.y4m
+    run_expecting 1 yoke video a.y4m b.y4m
+    expect_in out truncated
+}
+
 test_siti_is_that_of_ffmpeg() {
     local name si ti
     ff $(made 90x54 5) limited.y4m -pix_fmt yuvj420p full.y4m -pix_fmt yuv422p10 -strict -1 ten.y4m
