@@ -39,8 +39,9 @@ gives each command's flags.
 	Share GPUs over a socket or the network, run a CUDA program on shared ones,
 	and show who is using them.
 
-*nbody*, *ecg*
-	Follow bodies under gravity, and simulate a heart's electrocardiogram.
+*video*, *nbody*, *ecg*
+	Score the quality of clips, follow bodies under gravity, and simulate a
+	heart's electrocardiogram.
 
 # ENVIRONMENT
 

@@ -17,7 +17,7 @@ static const char STYLE[] =
     "240px}"
     ".curve{width:100%;height:80px;background:var(--well);border-radius:4px}"
     ".curve path{fill:none;stroke:var(--c);stroke-width:2;stroke-linecap:round;"
-    "vector-effect:non-scaling-stroke}</style>\n";
+    "vector-effect:non-scaling-stroke}th:last-child{width:25%}</style>\n";
 
 void page_add(struct page *page, const struct input *input, const struct tally *tally)
 {

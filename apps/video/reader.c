@@ -7,16 +7,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 8 };
+enum { MOST_THREADS = 16, THREADS_PER_CORE = 3 };
 
+/* Frames wait for those that they refer to, so it takes several threads to keep a core busy. */
 static int decoder_threads(void)
 {
-    cpu_set_t cores;
-    cores_allowed(&cores);
+    cpu_set_t allowed;
+    cores_allowed(&allowed);
     const char *setting = getenv("OMP_NUM_THREADS");
     long wanted = setting ? strtol(setting, NULL, 10) : 0;
-    return (int)MIN(MIN(CPU_COUNT(&cores), cores_quota()),
-                    wanted > 0 ? MIN(wanted, MOST_THREADS) : MOST_THREADS);
+    long cores = MIN(MIN(CPU_COUNT(&allowed), cores_quota()), wanted > 0 ? wanted : MOST_THREADS);
+    return cores == 1 ? 1 : (int)MIN(THREADS_PER_CORE * cores, MOST_THREADS);
 }
 
 static bool open_decoder(struct reader *reader, struct yoke_status *status)

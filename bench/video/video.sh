@@ -104,8 +104,8 @@ measure_siti() {
 
 # streamed SERIES COMMAND...: the stream's own seconds, which leave out the launcher's.
 streamed() {
-    YOKE_REPORT=report.json OMP_NUM_THREADS=1 "${@:2}" --json --manifest mixed.csv >"$1.out" 2>err || fail "$(cat err)"
-    jq '.streams[0].seconds' report.json >>"$1.times"
+    YOKE_REPORT=$1.json OMP_NUM_THREADS=1 "${@:2}" --json --manifest mixed.csv >"$1.out" 2>err || fail "$(cat err)"
+    jq '.streams[0].seconds' "$1.json" >>"$1.times"
 }
 
 # Rank 1 shares its core with a busy loop, and so has half of it: the ideal is 2/3 of one core's time.

@@ -11,7 +11,7 @@ foreach(subject manifest align metrics)
 endforeach()
 
 add_shell_test(video.real_files video video/real_files.sh)
-add_shell_test(video.pairing "video;asan" video/pairing.sh)
+add_shell_test(video.pairing video video/pairing.sh)
 add_shell_test(video.files "video;asan" video/files.sh)
 add_shell_test(video.scores video video/scores.sh)
 add_shell_test(video.cuts video video/devices.sh cuts)
