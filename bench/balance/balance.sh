@@ -47,6 +47,7 @@ percent() { awk "BEGIN { printf \"%.1f%%\", 100 * ($1) }"; }
 
 # against_schedules PEER...: the command runs under each schedule, which follows its last word.
 against_schedules() {
+    local -x OMP_PROC_BIND=true
     local load grain round schedule best over behind schedules=(static "dynamic,1" "dynamic,64" guided)
     printf '%-14s %-6s %8s %8s %9s %10s %8s %8s %8s %8s %8s  %s\n' "ms a launch" "" perfect "${schedules[@]}" lps \
         over behind control "5% and 3%"
@@ -115,12 +116,12 @@ competitor() {
     local core round launch ideal back parts
     local -x OMP_NUM_THREADS=1
     echo "A competitor takes half of a rank's core: each later launch, as a part of the speed that is left"
-    prepare triangular 1250 100000 7
+    prepare triangular 1250 200000 7
     for ((round = 0; round < 3; round++)); do time_each_alone; done
-    OMP_SCHEDULE=guided OMP_NUM_THREADS=2 ./oracle triangular 1250 100000 24 >expected 2>/dev/null
+    OMP_SCHEDULE=guided OMP_NUM_THREADS=2 ./oracle triangular 1250 200000 24 >expected 2>/dev/null
     for core in 0 1; do
         ideal="1 / ((1 + $core) / 2 / $(median vector) + (2 - $core) / 2 / $(median scalar)) / 1000"
-        unequal triangular 1250 100000 24 $core
+        unequal triangular 1250 200000 24 $core
         rm -f launch*.times
         for ((round = 0; round < 3; round++)); do
             checked "${UNEQUAL[@]}"

@@ -28,9 +28,10 @@ static const double WELL_REPAID = 8, BARELY_REPAID = 4;
 /* Where chunks cost next to nothing, a wide window is cheap insurance. */
 static const double INSURED_WINDOW = 0.67, NEXT_TO_NOTHING = 1e-3;
 
-/* The thread that tends comes back before a device is due, by the window, and from then on this
- * often: more so, the less its own work matters. */
-static const double POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5, LONGEST_POLL_S = 1e-3;
+/* The thread that tends comes back shortly before a device is due (under history, by the window),
+ * and from then on this often: more so, the less its own work matters. */
+static const double EARLY = 0.9, POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5,
+                    LONGEST_POLL_S = 1e-3;
 
 /* Home's chunks are at most this part of a launch, to notice a newcomer or a change of speed,
  * or to show where the load lies. */
@@ -132,7 +133,8 @@ static double longest_home_chunk_s(const struct plan *plan, double now_s, enum t
             LONGEST_CHUNK_S);
     for (int d = HOME + 1; duty == TENDS && d < plan->count && longest_s > poll_s; d++)
         if (plan->shares[d].is_busy)
-            longest_s = MIN(longest_s, (1 - plan->window) * (plan->shares[d].free_at_s - now_s));
+            longest_s = MIN(longest_s, (plan->shuffle ? 1 - plan->window : EARLY) *
+                                           (plan->shares[d].free_at_s - now_s));
     return duty == SENDS ? poll_s : MAX(longest_s, poll_s);
 }
 
