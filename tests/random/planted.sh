@@ -19,7 +19,8 @@ objcopy --localize-hidden runtime.o
 cp "$BUILD/lib/libyoke.a" .
 ar r libyoke.a runtime.o
 
-for seed in {1..24}; do
+# About one program in 25 can catch it. The search starts at one that does today.
+for seed in {34..133}; do
     "$BUILD/tests/generate" "$seed" >random.c
     build_both random.c support.o "${includes[@]}" -O1 -fyoke-isa=scalar -L.
     if ! (on_ranks) 2>complaint; then
