@@ -158,14 +158,24 @@ static void note_range(const struct stay *stay, int device, struct yoke_range ra
     footprint_free(&footprint);
 }
 
+/* A GPU's thread reads what is known of index arrays, so nothing is entered until all are done. */
+static void await_all(struct stay *stay)
+{
+    double start_s = clock_seconds();
+    for (int i = 0; i + 1 < stay->count; i++) {
+        struct post *post = &stay->shared.posts[i];
+        while (post->busy && !worker_at(i)->calls->finished(worker_at(i), &post->task))
+            pause_since(start_s + STEP_PATIENCE_S);
+    }
+}
+
 /* Returns what the worker has left undone. */
 static struct yoke_range collect(struct stay *stay, int device)
 {
     const struct launch *launch = stay->shared.launch;
     struct worker *worker = worker_at(device - 1);
     struct task *task = &stay->shared.posts[device - 1].task;
-    for (double start_s = clock_seconds(); !worker->calls->finished(worker, task);)
-        pause_since(start_s + STEP_PATIENCE_S);
+
     struct yoke_range rest = {task->range.begin + task->done, task->range.end};
     if (range_length(rest) && worker->lost)
         note_range(stay, device, rest, true);
@@ -210,6 +220,7 @@ static bool run_portions(struct stay *stay)
         run_at_home(launch, stay->portions[HOME].range);
     stay->portions[HOME].busy_s =
         range_length(stay->portions[HOME].range) ? clock_seconds() - start_s : 0;
+    await_all(stay);
     for (int d = HOME + 1; d < stay->count; d++)
         if (stay->shared.posts[d - 1].busy)
             stay->shared.posts[d - 1].undone = collect(stay, d);
