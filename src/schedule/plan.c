@@ -28,18 +28,18 @@ static const double WELL_REPAID = 8, BARELY_REPAID = 4;
 /* Where chunks cost next to nothing, a wide window is cheap insurance. */
 static const double INSURED_WINDOW = 0.67, NEXT_TO_NOTHING = 1e-3;
 
-/* The thread that tends comes back shortly before a device is due (under history, by the window),
- * and from then on this often: more so, the less its own work matters. */
-static const double EARLY = 0.9, POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5,
-                    LONGEST_POLL_S = 1e-3;
+/* The thread that tends comes back before a device is due, by as much of the window as that device
+ * outweighs it. From then on it comes this often: more so, the less its own work matters. */
+static const double POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5, LONGEST_POLL_S = 1e-3;
 
 /* Home's chunks are at most this part of a launch, to notice a newcomer or a change of speed,
  * or to show where the load lies. */
 static const double CHUNKS_PER_LAUNCH = 4, CHUNKS_FOR_HISTORY = 16, LONGEST_CHUNK_S = 1e-2;
 
 /* History may miss by far in one place. A device under this part of the mean speed loses little by
- * caution. */
-static const double MINOR = 0.5;
+ * caution: it keeps the widest window, and takes no iteration for lighter than the mean by more
+ * than this. */
+static const double MINOR = 0.5, MOST_LIGHTER = 2;
 
 /* As far as is known now. */
 static double iteration_s(const struct plan *plan, int device)
@@ -131,10 +131,16 @@ static double longest_home_chunk_s(const struct plan *plan, double now_s, enum t
         MIN(launch_s / (plan->shuffle || plan->models[HOME].is_guess ? CHUNKS_FOR_HISTORY
                                                                      : CHUNKS_PER_LAUNCH),
             LONGEST_CHUNK_S);
-    for (int d = HOME + 1; duty == TENDS && d < plan->count && longest_s > poll_s; d++)
-        if (plan->shares[d].is_busy)
-            longest_s = MIN(longest_s, (plan->shuffle ? 1 - plan->window : EARLY) *
-                                           (plan->shares[d].free_at_s - now_s));
+    for (int d = HOME + 1; duty == TENDS && d < plan->count && longest_s > poll_s; d++) {
+        const struct share *share = &plan->shares[d];
+        double weight =
+            plan->shuffle
+                ? 1
+                : share->speed / (share->speed + plan->shares[HOME].speed / plan->threads);
+        if (share->is_busy)
+            longest_s =
+                MIN(longest_s, (1 - plan->window * weight * weight) * (share->free_at_s - now_s));
+    }
     return duty == SENDS ? poll_s : MAX(longest_s, poll_s);
 }
 
@@ -152,6 +158,11 @@ static double home_load(const struct plan *plan, double longest_s)
                                                         : load;
 }
 
+static bool is_cautious(const struct plan *plan, int device)
+{
+    return plan->shuffle && plan->count < MINOR * iteration_s(plan, device) * plan->speed;
+}
+
 /* A chunk is as large as would not be late if its device slowed by as much as the window allows
  * for. The larger the device's `part` of all speed, the longer the whole launch would then take. */
 static double worker_load(const struct plan *plan, int device, double now_s)
@@ -165,7 +176,7 @@ static double worker_load(const struct plan *plan, int device, double now_s)
     double window = MAX(plan->window, waste_s < NEXT_TO_NOTHING * plan->span_s ? INSURED_WINDOW
                                       : share->chunks                          ? 0.5
                                                                                : 0);
-    if (plan->shuffle && part * plan->count < MINOR)
+    if (is_cautious(plan, device))
         window = WIDEST_WINDOW;
     double load =
         MIN(share->left_load, rest_s(plan, now_s) / each_s) / (part + (1 - part) / (1 - window));
@@ -205,7 +216,10 @@ static long chunk_end(const struct plan *plan, int device, struct yoke_range lef
                (!takes_part(plan, HOME) && plan_participants(plan) == 1)) {
         size = length;
     } else {
-        size = plan_reach(plan, left, worker_load(plan, device, now_s)) - left.begin;
+        double load = worker_load(plan, device, now_s);
+        size = plan_reach(plan, left, load) - left.begin;
+        if (is_cautious(plan, device) && (double)size > MOST_LIGHTER * load)
+            size = (long)(MOST_LIGHTER * load) / plan->grain * plan->grain;
     }
     return left.begin + MIN(MAX(size, plan->chunk ? 1 : plan->grain), length);
 }
