@@ -9,7 +9,8 @@ RENUMBER=setpts=N/FRAME_RATE/TB
 DROP="select='not(between(n,10,12)+eq(n,30))'"
 ODD_NAME="http:it's \"a\" %d.mkv"
 
-if [ -d "$DATA" ]; then source=(-i "$DATA/carphone_pristine.mp4"); else read -ra source < <(made 176x144 48); fi
+# The made picture takes the clip's rate as it is read, or some of its frames would be doubled.
+if [ -d "$DATA" ]; then source=(-i "$DATA/carphone_pristine.mp4"); else read -ra source <<<"-r 30000/1001 $(made 176x144 48)"; fi
 ff "${source[@]}" -frames:v 48 -r 30000/1001 "${X264[@]}" ref.mp4
 ff -i ref.mp4 -c copy remux.mkv -c copy "./$ODD_NAME" -c copy remux.ts -c copy bare.h264 \
     -c copy -metadata:s:v rotate=90 tag90.mp4 -c copy -metadata:s:v rotate=180 tag180.mp4 \
