@@ -135,16 +135,21 @@ END
 }
 
 measure_memory() {
-    local count
+    local count kind
     [ -e tiny.mp4 ] || ff "${source[@]}" -frames:v 100 -s 64x48 "${X264[@]}" tiny.mp4
+    [ -e tiny.y4m ] || ff -i tiny.mp4 tiny.y4m
     for count in 500 2000; do
-        [ -e tiny-$count.mp4 ] || ff -stream_loop $((count - 1)) -i tiny.mp4 -c copy tiny-$count.mp4
-        timed long-$count yoke video tiny-$count.mp4 tiny-$count.mp4
-        { echo reference,distorted && seq $count | sed 's/.*/tiny.mp4,tiny.mp4/'; } >many.csv
+        for kind in mkv mp4; do
+            [ -e tiny-$count.$kind ] || ff -stream_loop $((count - 1)) -i tiny.mp4 -c copy tiny-$count.$kind
+            timed $kind-$count yoke video tiny-$count.$kind tiny-$count.$kind
+        done
+        { echo reference,distorted && seq $((4 * count)) | sed 's/.*/tiny.y4m,tiny.y4m/'; } >many.csv
         timed many-$count yoke video --manifest many.csv
     done
-    printf 'Peak memory: %.0f and %.0f MB for pairs of 50,000 and 200,000 frames; %.0f and %.0f MB for 500 and 2,000 pairs.\n' \
-        "$(median long-500 2)" "$(median long-2000 2)" "$(median many-500 2)" "$(median many-2000 2)"
+    for kind in mkv mp4; do
+        echo "Peak memory, $kind pairs of 50,000 and 200,000 frames: $(median $kind-500 2) and $(median $kind-2000 2) MB"
+    done
+    echo "Peak memory, 2,000 and 8,000 pairs: $(median many-500 2) and $(median many-2000 2) MB"
 }
 
 echo "$(sed -n 's/^model name\s*: //p;T;q' /proc/cpuinfo), 2 cores; $(ffmpeg -version | sed 's/ Copyright.*//;q'); clips from ${SOURCE##*/}"
