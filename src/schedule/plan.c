@@ -183,9 +183,9 @@ static double worker_load(const struct plan *plan, int device, double now_s)
     double repaid_s = MIN(WELL_REPAID * waste_s, plan->span_s / 3);
     double least = MAX(MAX(BARELY_REPAID * overhead_s, FINEST * plan->span_s), repaid_s) / each_s;
     if (model->is_guess) {
-        double most =
-            share->chunks ? share->last_load * CHUNK_GROWTH : share->left_load * FIRST_PROBE;
-        most = MAX(most, BARELY_REPAID * overhead_s / each_s);
+        double most = share->chunks ? MAX(share->last_load * CHUNK_GROWTH,
+                                          BARELY_REPAID * overhead_s / each_s)
+                                    : share->left_load * FIRST_PROBE;
         load = MIN(load, most);
         least = MIN(least, most);
     }
