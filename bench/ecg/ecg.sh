@@ -12,23 +12,12 @@ if [ ! -e "$ECG" ]; then
 fi
 # shellcheck source=bench/figures.sh
 . "$ROOT/bench/figures.sh"
+# shellcheck source=bench/running.sh
+. "$ROOT/bench/running.sh"
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 cd "$WORK"
 export PATH=$BUILD/bin:$BUILD/bench:$PATH LC_ALL=C YOKE_DEVICES=cpu YOKE_SUMMARY=0 YOKE_MODELS=0
-
-fail() {
-    echo "bench: $*" >&2
-    exit 1
-}
-
-quietly() { "$@" >out 2>err </dev/null || fail "'$*' failed: $(cat err)"; }
-
-# timed SERIES COMMAND...
-timed() {
-    quietly stopwatch one "${@:2}"
-    cat one >>"$1.times"
-}
 
 # Fused multiply-add changes the last bits, so yoke is checked against a build without it.
 build_peer() {

@@ -15,24 +15,13 @@ if [ ! -e "$NBODY" ]; then
 fi
 # shellcheck source=bench/figures.sh
 . "$ROOT/bench/figures.sh"
+# shellcheck source=bench/running.sh
+. "$ROOT/bench/running.sh"
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 cd "$WORK"
 export PATH=$BUILD/bin:$BUILD/bench:$BUILD/tests/nbody:$PATH LC_ALL=C YOKE_DEVICES=cpu YOKE_SUMMARY=0
 export YOKE_MODELS=0
-
-fail() {
-    echo "bench: $*" >&2
-    exit 1
-}
-
-quietly() { "$@" >out 2>err </dev/null || fail "'$*' failed: $(cat err)"; }
-
-# timed SERIES COMMAND...
-timed() {
-    quietly stopwatch one "${@:2}"
-    cat one >>"$1.times"
-}
 
 # race NAME TARGET NOTE: whole programs, from the arrays `peer` and `ours`.
 race() {
