@@ -1,25 +1,11 @@
 /* Writes maps: on their surfaces as legacy VTK, or the torso's as ECGSIM's matrix. */
 #include "ecg/result.h"
 
-#include <endian.h>
-#include <stdint.h>
+#include "common/big_endian.h"
+
 #include <string.h>
 
 enum { VTK_TRIANGLE = 5 };
-
-/* VTK's binary numbers are big-endian. */
-static void put_int(FILE *file, uint32_t value)
-{
-    value = htobe32(value);
-    fwrite_unlocked(&value, sizeof value, 1, file);
-}
-
-static void put_float(FILE *file, float value)
-{
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    put_int(file, bits);
-}
 
 static void put_mesh(FILE *file, const struct surface *const surfaces[2])
 {
@@ -27,21 +13,21 @@ static void put_mesh(FILE *file, const struct surface *const surfaces[2])
     fprintf(file, "POINTS %d float\n", surfaces[0]->nodes.count + surfaces[1]->nodes.count);
     for (int s = 0; s < 2; s++)
         for (int i = 0; i < surfaces[s]->nodes.count; i++) {
-            put_float(file, surfaces[s]->nodes.items[i].x);
-            put_float(file, surfaces[s]->nodes.items[i].y);
-            put_float(file, surfaces[s]->nodes.items[i].z);
+            put_single(file, surfaces[s]->nodes.items[i].x);
+            put_single(file, surfaces[s]->nodes.items[i].y);
+            put_single(file, surfaces[s]->nodes.items[i].z);
         }
     fprintf(file, "\nCELLS %d %d\n", triangles, 4 * triangles);
     for (int s = 0; s < 2; s++)
         for (int i = 0; i < surfaces[s]->triangles.count; i++) {
-            put_int(file, 3);
+            put_word(file, 3);
             for (int corner = 0; corner < 3; corner++)
-                put_int(file, surfaces[s]->triangles.items[i].corners[corner] +
-                                  s * surfaces[0]->nodes.count);
+                put_word(file, surfaces[s]->triangles.items[i].corners[corner] +
+                                   s * surfaces[0]->nodes.count);
         }
     fprintf(file, "\nCELL_TYPES %d\n", triangles);
     for (int i = 0; i < triangles; i++)
-        put_int(file, VTK_TRIANGLE);
+        put_word(file, VTK_TRIANGLE);
 }
 
 void write_vtk(const struct result *result, int first, int end, FILE *file)
@@ -55,18 +41,18 @@ void write_vtk(const struct result *result, int first, int end, FILE *file)
     fprintf(file, "\nPOINT_DATA %d\nFIELD maps %d\n", maps->nodes, 2 + end - first);
     fprintf(file, "on_heart 1 %d int\n", maps->nodes);
     for (int node = 0; node < maps->nodes; node++)
-        put_int(file, node >= maps->torso_nodes);
+        put_word(file, node >= maps->torso_nodes);
     fprintf(file, "\nactivation_ms 1 %d float\n", maps->nodes);
     for (int node = 0; node < maps->nodes; node++)
-        put_float(file,
-                  node < maps->torso_nodes ? -1 : result->activation[node - maps->torso_nodes]);
+        put_single(file,
+                   node < maps->torso_nodes ? -1 : result->activation[node - maps->torso_nodes]);
     for (size_t map = first; map < (size_t)end; map++) {
         fputs("\npotential", file);
         if (end - first > 1)
             fprintf(file, "_%05zu_ms", map * maps->interval);
         fprintf(file, " 1 %d float\n", maps->nodes);
         for (int node = 0; node < maps->nodes; node++)
-            put_float(file, maps->mv[map * maps->nodes + node]);
+            put_single(file, maps->mv[map * maps->nodes + node]);
     }
     fputc('\n', file);
 }

@@ -2,6 +2,8 @@
  * mass, position and velocity, and then numbers of its kind's own, all in single precision. */
 #include "nbody/formats.h"
 
+#include "common/big_endian.h"
+
 #include <endian.h>
 #include <float.h>
 #include <math.h>
@@ -139,19 +141,6 @@ bool tipsy_can_hold(const struct bodies *bodies, struct yoke_status *status)
                                    COLUMN_NAMES[c], row.place, row.values[c]);
     }
     return true;
-}
-
-static void put_word(FILE *file, uint32_t word)
-{
-    word = htobe32(word);
-    fwrite(&word, sizeof word, 1, file);
-}
-
-static void put_single(FILE *file, float value)
-{
-    uint32_t word;
-    memcpy(&word, &value, sizeof word);
-    put_word(file, word);
 }
 
 /* As dark matter, whose own numbers are its softening and its potential. */
