@@ -35,6 +35,31 @@ static inline double next_fraction(uint64_t *state)
     return (double)(*state >> 11) * 0x1p-53;
 }
 
+/* An array of `count` numbers from `least` up to `most`. */
+static inline double *random_doubles(size_t count, double least, double most, uint64_t *state)
+{
+    double *numbers = allocate(count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = least + (most - least) * next_fraction(state);
+    return numbers;
+}
+
+static inline float *random_floats(size_t count, double least, double most, uint64_t *state)
+{
+    float *numbers = allocate(count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (float)(least + (most - least) * next_fraction(state));
+    return numbers;
+}
+
+static inline uint8_t *random_bytes(size_t count, int below, uint64_t *state)
+{
+    uint8_t *numbers = allocate(count, 1);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (uint8_t)(below * next_fraction(state));
+    return numbers;
+}
+
 static inline void print_checksum(const void *data, size_t bytes)
 {
     const unsigned char *byte = data;
