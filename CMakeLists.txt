@@ -41,7 +41,7 @@ if(NOT YOKE_RUNTIME_ONLY)
   add_subdirectory(packaging)
 
   # These are built by cc and by yoke as they are run. Here they only meet the warnings and lint.
-  file(GLOB PROGRAMS CONFIGURE_DEPENDS examples/*.c bench/programs/*.c bench/balance/empty.c bench/balance/loads.c bench/balance/tenth.c
+  file(GLOB PROGRAMS CONFIGURE_DEPENDS examples/*.c bench/programs/*.c bench/overhead/*.c bench/balance/empty.c bench/balance/loads.c bench/balance/tenth.c
                                        bench/resident/cube.c
                                        bench/resident/step.c tests/programs/*.c
                                        tests/resident/*.c tests/system/*.c tests/random/support.c)
