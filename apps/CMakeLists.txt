@@ -53,11 +53,20 @@ function(add_application name)
     list(APPEND objects ${object})
   endforeach()
 
+  # As CMake does for what it links itself, record where the libraries outside the system lie.
+  set(folders ${APP_LIBRARIES} ${JANSSON})
+  list(FILTER folders INCLUDE REGEX "^/")
+  list(TRANSFORM folders REPLACE "/[^/]*$" "")
+  list(REMOVE_DUPLICATES folders)
+  list(REMOVE_ITEM folders ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+  list(TRANSFORM folders PREPEND -Wl,-rpath,)
+
   set(own ${name}_parts app_common run_report report base)
   list(TRANSFORM own REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
   add_custom_command(
     OUTPUT ${LIBEXEC}/yoke-${name}
-    COMMAND ${yoke_cc} ${objects} ${archives} ${APP_LIBRARIES} ${JANSSON} -lm -o ${LIBEXEC}/yoke-${name}
+    COMMAND ${yoke_cc} ${objects} ${archives} ${APP_LIBRARIES} ${JANSSON} ${folders} -lm
+            -o ${LIBEXEC}/yoke-${name}
     DEPENDS ${objects} ${own} yoke_runtime
     COMMENT "Linking yoke-${name}")
   add_custom_target(app-${name} ALL DEPENDS ${LIBEXEC}/yoke-${name})

@@ -31,6 +31,9 @@ gives each command's flags.
 *devices*
 	List what this machine, or each host, offers.
 
+*mpi* [_folder_]
+	Build the plug-in for the MPI whose *mpicc* is on the path.
+
 *topo*, *place*
 	Show the channels between GPUs, and give each rank of any MPI program the
 	GPU that suits its traffic.

@@ -13,6 +13,8 @@ sources_in(RUNTIME runtime memory schedule stream backends/cpu)
 list(TRANSFORM RUNTIME REPLACE "^${CMAKE_CURRENT_SOURCE_DIR}/" "")
 add_library(runtime_objects OBJECT ${RUNTIME} base/cache.c base/clock.c base/cores.c base/files.c
             base/library.c base/selection.c base/settings.c base/status.c)
+get_filename_component(JANSSON_FOLDER "${JANSSON}" DIRECTORY)
+set_source_files_properties(runtime/json.c PROPERTIES COMPILE_DEFINITIONS JANSSON_FOLDER="${JANSSON_FOLDER}")
 add_subdirectory(topology)
 
 add_library(resident OBJECT runtime/link/resident.c)
@@ -45,7 +47,6 @@ add_custom_command(TARGET yoke_runtime POST_BUILD
 # What users need, as against the tests.
 add_custom_target(product DEPENDS yoke yoke_runtime)
 
-find_library(JANSSON jansson REQUIRED)
 find_path(XXHASH_INCLUDE xxhash.h REQUIRED)
 sources_in(BASE base)
 add_library(base STATIC ${BASE})
@@ -139,9 +140,22 @@ if(MPI_C_FOUND)
 else()
   left_out("the MPI plug-in" "Open MPI or MPICH")
 endif()
+
+# `yoke mpi` builds the plug-in and the recorder again, for another MPI, from these.
+file(GLOB FOR_MPI CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     backends/mpi/* topology/recorder/* topology/parts.h base/*.h base/status.c)
+add_custom_command(OUTPUT ${LIBEXEC}/mpi/base/status.c
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${LIBEXEC}/mpi
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${LIBEXEC}/mpi
+  COMMAND cp --parents ${FOR_MPI} ${LIBEXEC}/mpi
+  DEPENDS ${FOR_MPI} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_custom_target(mpi_sources ALL DEPENDS ${LIBEXEC}/mpi/base/status.c)
+add_dependencies(product mpi_sources)
+configure_file(cli/mpi.sh ${LIBEXEC}/mpi.sh COPYONLY)
+
 if(MPICH_INCLUDE AND MPICH_LIBRARY)
   add_plugin(mpich ${MPICH_LIBRARY})
-  target_include_directories(yoke-mpich SYSTEM PRIVATE ${MPICH_INCLUDE}/mpich)
+  target_include_directories(yoke-mpich SYSTEM BEFORE PRIVATE ${MPICH_INCLUDE}/mpich)
   # gcc takes MPICH's MPI_STATUSES_IGNORE for an array with no room.
   target_compile_options(yoke-mpich PRIVATE -Wno-unknown-warning-option -Wno-stringop-overflow)
 endif()

@@ -18,7 +18,7 @@ static int launch_words(struct arena *arena, const char *word)
 
 static int run_application(struct arena *arena, const char *name, int count, char **words)
 {
-    char *program = arena_format(arena, "%s/libexec/yoke/yoke-%s", installation_root(arena), name);
+    const char *program = helper_path(arena, arena_format(arena, "yoke-%s", name));
     if (access(program, X_OK) != 0) {
         say("this yoke was built without '%s'; its build named the library that it needs", name);
         return EXIT_FAILURE;
@@ -43,7 +43,7 @@ static int run_application(struct arena *arena, const char *name, int count, cha
         command_replace_process(&own);
         return EXIT_FAILURE;
     }
-    PUSH(arena, launch, program);
+    PUSH(arena, launch, (char *)program);
     PUSH(arena, launch, "--");
     for (int i = 1; i < own.words.count; i++)
         PUSH(arena, launch, (char *)own.words.items[i]);

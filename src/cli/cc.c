@@ -27,9 +27,7 @@ static const char HELP[] =
 struct command compiler_command(struct arena *arena, const char *job)
 {
     struct command command = {.arena = arena};
-    command_add(&command,
-                arena_format(arena, "%s/libexec/yoke/yoke-compiler", installation_root(arena)), job,
-                NULL);
+    command_add(&command, helper_path(arena, "yoke-compiler"), job, NULL);
     return command;
 }
 

@@ -10,6 +10,7 @@ int command_cc(struct arena *arena, int count, char **words);
 int command_explain(struct arena *arena, int count, char **words);
 int command_run_program(struct arena *arena, int count, char **words);
 int command_devices(struct arena *arena, int count, char **words);
+int command_mpi(struct arena *arena, int count, char **words);
 int command_report(struct arena *arena, int count, char **words);
 int command_topo(struct arena *arena, int count, char **words);
 int command_place(struct arena *arena, int count, char **words);
@@ -30,12 +31,14 @@ struct command compiler_command(struct arena *arena, const char *job);
 /* serve.c: prints `help` if it is asked for, or else becomes the server's own program. */
 int run_server(struct arena *arena, const char *job, const char *help, int count, char **words);
 
-/* main.c */
+/* commands.c */
 bool is_help(const char *word);
 int print_help(const char *text);
 
-/* Has the programs that it starts use this tree's, since the one that linked them may have moved.
- */
+/* A file in this tree's libexec. */
+const char *helper_path(struct arena *arena, const char *name);
+
+/* Has the programs that it starts use this tree's: the tree that linked them may have moved. */
 void offer_plugins(struct arena *arena);
 
 /* Reads the YOKE_* variables as a program would, and says what is wrong with them. */

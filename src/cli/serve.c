@@ -33,8 +33,7 @@ int run_server(struct arena *arena, const char *job, const char *help, int count
             return print_help(help);
         i += !strchr(words[i], '=') && !is_one_of(words[i], "--json --once");
     }
-    const char *server =
-        arena_format(arena, "%s/libexec/yoke/yoke-server", installation_root(arena));
+    const char *server = helper_path(arena, "yoke-server");
     if (access(server, X_OK) != 0) {
         say("this yoke was built without its GPU server, which needs the CUDA 13 toolkit's "
             "headers, OpenSSL 3, libevent, inih and uthash");

@@ -79,7 +79,7 @@ static const char *write_script(struct round *round, const struct purpose *purpo
     for (int i = 0; i < COUNT(variables); i++)
         script = arena_format(arena, "%s%s=%s\n", script, variables[i][0],
                               shell_word(arena, or_empty(variables[i][1])));
-    char *body = file_read(arena_format(arena, "%s/libexec/yoke/visit.sh", root), NULL);
+    char *body = file_read(helper_path(arena, "visit.sh"), NULL);
     script = body ? arena_format(arena, "%s%svisit; exit\n", script, body) : NULL;
     free(body);
     return script;

@@ -74,15 +74,18 @@ static enum launcher identify(struct arena *arena, const char *program, const ch
 /* Null, having said so, if there is none. */
 static const char *find_recorder(struct arena *arena, enum launcher launcher)
 {
+    const char *chosen = getenv("YOKE_PLUGINS");
     const char *stem =
-        arena_format(arena, "%s/lib/yoke/libyoke-recorder", installation_root(arena));
+        arena_format(arena, "%s/libyoke-recorder", absolute_path(arena, chosen ? chosen : "."));
+    if (!chosen || access(arena_format(arena, "%s.so", stem), R_OK) != 0)
+        stem = arena_format(arena, "%s/lib/yoke/libyoke-recorder", installation_root(arena));
     const char *usual = arena_format(arena, "%s.so", stem),
                *mpich = arena_format(arena, "%s-mpich.so", stem);
     if (launcher == LAUNCHER_MPICH && access(mpich, R_OK) == 0)
         return mpich;
     if (access(usual, R_OK) == 0)
         return usual;
-    say("there is no recorder at '%s'; building it needs MPI", usual);
+    say("there is no recorder at '%s'; 'yoke mpi' builds one", usual);
     return NULL;
 }
 
