@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/library.h"
+#include "topology/job.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,11 @@ const char *transport_plugin(const struct settings *settings, bool for_mpich)
 const struct yoke_transport *transport_load(const struct settings *settings, bool for_mpich,
                                             struct yoke_status *status)
 {
+    if (job_lacks_pmi()) {
+        status_fail(status, "srun gave MPI no way to join its tasks; add --mpi=pmix for Open MPI, "
+                            "or --mpi=pmi2 for MPICH");
+        return NULL;
+    }
     const char *folder = getenv("OMPI_LIBDIR_LOC");
     char path[PATH_MAX];
     if (folder && snprintf(path, sizeof path, "%s/libmpi.so.40", folder) < PATH_MAX)

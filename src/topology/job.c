@@ -65,6 +65,12 @@ bool job_read(struct job *job)
     return false;
 }
 
+bool job_lacks_pmi(void)
+{
+    return number_in("SLURM_STEP_NUM_TASKS") > 1 && !getenv("PMI_RANK") && !getenv("PMIX_RANK") &&
+           !getenv("OMPI_COMM_WORLD_RANK");
+}
+
 void job_hide(void)
 {
     for (int i = 0; i < COUNT(LAUNCHERS); i++)

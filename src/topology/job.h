@@ -12,6 +12,9 @@ struct job {
 /* Knows Open MPI, MVAPICH, MPICH, Flux and Slurm. False under none of them. */
 bool job_read(struct job *job);
 
+/* Whether srun started several tasks that MPI has no way to join. Open MPI would abort. */
+bool job_lacks_pmi(void);
+
 /* After this, a child of this process finds no launcher. */
 void job_hide(void);
 
