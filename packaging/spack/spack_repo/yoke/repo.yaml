@@ -1,0 +1,3 @@
+repo:
+  namespace: yoke
+  api: v2.0
