@@ -1,10 +1,21 @@
 #!/usr/bin/env bash
-# An installed tree works once it has been moved, with the sources and the build out of reach.
+# install.sh prefix|tarball|deb: a tree from there works once it has been moved, with the sources and
+# the build out of reach, and what it builds works without libclang.
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
 unshare --map-root-user --mount true 2>/dev/null || skip "hiding the build needs a mount namespace"
 
-cmake --install "$BUILD" --prefix first >/dev/null
+pack() { cpack --config "$BUILD/CPackConfig.cmake" -G "$1" -B packages >/dev/null; }
+case $1 in
+prefix) cmake --install "$BUILD" --prefix first >/dev/null ;;
+tarball) pack TGZ && mkdir first && tar -xf packages/*.tar.gz -C first --strip-components 1 ;;
+deb)
+    command -v dpkg-shlibdeps >/dev/null || skip "there is no dpkg-dev"
+    pack DEB && dpkg-deb -x packages/*.deb unpacked && mv unpacked/usr first
+    dpkg-deb -f packages/*.deb Depends >depends
+    expect_in depends libclang1-19
+    ;;
+esac
 mv first moved
 cp "$TESTS/system/scale.c" .
 mkdir project
@@ -26,6 +37,8 @@ export PATH=$tree/bin:$PATH YOKE_SPLIT=force
 yokecc -O1 -fyoke-isa=scalar -c scale.c
 cc scale.o $(PKG_CONFIG_PATH=$tree/lib/pkgconfig pkg-config --libs yoke) -o by_pkg_config
 { cmake -S project -B made -G Ninja -DCMAKE_PREFIX_PATH="$tree" && cmake --build made; } >/dev/null
+mount --bind /dev/null "$(ldd "$tree/libexec/yoke/yoke-compiler" | awk '/libclang/ { print $3 }')"
+if yoke explain scale.c >/dev/null 2>&1; then echo "libclang is still there"; fi
 made/by_cmake
 yoke run -n "$ranks" --report run.json ./by_pkg_config
 yoke nbody --plummer 50 --until 0.002 -n "$ranks" --report nbody.json >/dev/null
