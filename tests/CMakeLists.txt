@@ -103,7 +103,10 @@ add_shell_test(system.settings.ranks "ranks;asan;tsan" system/settings.sh ranks_
 add_shell_test(system.pack cuda system/pack.sh)
 set_tests_properties(system.pack PROPERTIES COST 1000) # the longest goes first
 thorough(system.pack)
-add_shell_test(system.install cpu system/install.sh)
+add_shell_test(system.install cpu system/install.sh prefix)
+foreach(package tarball deb)
+  add_shell_test(system.install.${package} "cpu;thorough" system/install.sh ${package})
+endforeach()
 add_shell_test(system.driver cpu system/driver.sh)
 
 if(EXPAT_INCLUDE AND LIBCSV_INCLUDE AND HWLOC_INCLUDE)
@@ -126,7 +129,7 @@ if(TARGET remote_scenes)
   add_shell_test(remote.shares remote remote/server.sh shares_)
 endif()
 
-foreach(part ecg hosts nbody reporting simulator stream video)
+foreach(part docs ecg hosts nbody reporting simulator stream video)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()
