@@ -43,6 +43,12 @@ bool file_write(const char *path, const void *contents, size_t bytes)
     return fclose(file) == 0 && written;
 }
 
+bool file_finish(FILE *file)
+{
+    bool written = file && !ferror(file);
+    return file && fclose(file) == 0 && written;
+}
+
 bool folder_make(const char *path)
 {
     char *prefix = strdup(path);

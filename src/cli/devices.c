@@ -3,10 +3,10 @@
 #include "base/cores.h"
 #include "cli/devices_of_hosts.h"
 #include "cli/flags.h"
+#include "cli/json_output.h"
 #include "cli/mpirun.h"
 #include "runtime/inventory.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -97,11 +97,8 @@ static void print_json(row_list rows, const struct yoke_transport *transport,
     }
     if (!transport)
         json_array_append_new(absent, json_pack("{ss ss}", "kind", "mpi", "reason", why_no_mpi));
-    json_t *root = json_pack("{si so so ss?}", "format", 1, "devices", devices, "absent", absent,
-                             "mpi", transport ? transport->name : NULL);
-    json_dumpf(root, stdout, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(root);
+    print_json_tree(json_pack("{si so so ss?}", "format", 1, "devices", devices, "absent", absent,
+                              "mpi", transport ? transport->name : NULL));
 }
 
 /* The plug-in for the launcher that `yoke run` would use. Returns the MPI's title, or null. */
@@ -141,8 +138,7 @@ static int list_here(const struct job *job, bool as_json)
 
     if (inventory_check(inventory, settings, inventory_matches(inventory, settings), &status))
         return 0;
-    say("%s", status.message);
-    return EXIT_MISUSE;
+    return report_misuse(&status);
 }
 
 int command_devices(struct arena *arena, int count, char **words)

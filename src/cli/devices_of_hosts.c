@@ -1,7 +1,8 @@
 #include "cli/devices_of_hosts.h"
 
+#include "base/command_line.h"
 #include "base/files.h"
-#include "cli/flags.h"
+#include "cli/json_output.h"
 #include "cli/visit.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ static json_t *host_object(const struct visit *visit)
 
 static int print_hosts(const struct visits *visits, bool as_json)
 {
-    json_t *hosts = json_array(), *root = json_pack("{si so}", "format", 1, "hosts", hosts);
+    json_t *hosts = json_array();
     int unusable = 0;
     for (struct visit *visit = visits->items; visit < visits->items + visits->count; visit++) {
         if (!visit->problem && !visit->listing)
@@ -41,9 +42,9 @@ static int print_hosts(const struct visits *visits, bool as_json)
         else
             print_host(visit);
     }
-    if (as_json && json_dumpf(root, stdout, JSON_INDENT(2)) == 0)
-        putchar('\n');
-    json_decref(root);
+    if (as_json)
+        print_json_tree(json_pack("{si sO}", "format", 1, "hosts", hosts));
+    json_decref(hosts);
     fflush(stdout);
     if (unusable)
         say("%d of %d hosts cannot take part in a run", unusable, visits->count);

@@ -3,6 +3,7 @@
 #define YOKE_CLI_LAUNCHER_H
 
 #include "cli/commands.h"
+#include "cli/ending.h"
 #include "cli/hostfile.h"
 
 struct job {
@@ -15,14 +16,6 @@ struct job {
     bool is_joined; /* rank 0 alone runs `main`; of a script, that is not known */
 };
 
-/* How a program ended: by `exit_status`, or by `signal` if that is not 0. */
-struct ending {
-    int exit_status, signal;
-};
-
 struct ending launch_job(struct job *job);
-
-/* rank.c: ends this process by that signal, whatever its handler and mask. */
-void die_of(int signal_number);
 
 #endif

@@ -1,5 +1,8 @@
 #include "cli/mpirun.h"
 
+#include "base/files.h"
+#include "topology/family.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -13,15 +16,16 @@ bool mpirun_find(struct arena *arena, struct mpirun *mpirun, struct yoke_status 
     if (!mpirun->path)
         return status_fail(status,
                            "more than one rank needs Open MPI or MPICH, but there is no '%.200s'; "
-                           "on Debian and Ubuntu, install openmpi-bin",
+                           "load its module, or on Debian and Ubuntu, install openmpi-bin",
                            name);
     struct command ask = {.arena = arena};
     command_add(&ask, name, "--version", NULL);
     const char *answer = command_answer(ask);
-    mpirun->is_mpich = strstr(answer, "HYDRA");
-    const char *version = mpirun->is_mpich                 ? strstr(answer, "Version:")
-                          : strstr(answer, "open-mpi.org") ? strstr(answer, ") ")
-                                                           : NULL;
+    enum mpi_family family = launcher_family(answer);
+    mpirun->is_mpich = family == FAMILY_MPICH;
+    const char *version = mpirun->is_mpich            ? strstr(answer, "Version:")
+                          : family == FAMILY_OPEN_MPI ? strstr(answer, ") ")
+                                                      : NULL;
     if (!version)
         return status_fail(status,
                            "'%.200s' is the launcher of neither Open MPI nor MPICH; name one with "
@@ -53,7 +57,8 @@ bool mpirun_outlives_ranks(const struct mpirun *mpirun, const struct job *job)
            strstr(command_answer(ask), "ft_mpi_support:yes");
 }
 
-bool is_forwarded(const char *variable)
+/* Whether an entry of the environment goes to the ranks on other hosts. */
+static bool is_forwarded(const char *variable)
 {
     return starts_with(variable, "YOKE_") || starts_with(variable, "OMP_");
 }
@@ -103,7 +108,7 @@ static bool add_hosts(struct command *command, const struct mpirun *mpirun, cons
         write_mpich_hosts(file, job);
     else if (file)
         write_open_mpi_hosts(file, job->hosts);
-    if (!file || fclose(file) != 0) {
+    if (!file_finish(file)) {
         say("cannot write '%s': %s", path, strerror(errno));
         return false;
     }

@@ -1,4 +1,4 @@
-/* Tells which MPI a launcher belongs to, and speaks its dialect. */
+/* Finds the launcher that `yoke run` uses, and speaks its dialect. */
 #ifndef YOKE_CLI_MPIRUN_H
 #define YOKE_CLI_MPIRUN_H
 
@@ -17,9 +17,6 @@ bool mpirun_find(struct arena *arena, struct mpirun *mpirun, struct yoke_status 
 
 /* Whether the job may go on without a rank that has died, by ULFM. */
 bool mpirun_outlives_ranks(const struct mpirun *mpirun, const struct job *job);
-
-/* Whether an entry of the environment goes to the ranks on other hosts. */
-bool is_forwarded(const char *variable);
 
 /* Adds the launcher and its flags for `job`, whose `ranks` is settled; a rank's words come next.
  * Fails, having said why, if the list of hosts cannot be written. */

@@ -1,6 +1,6 @@
 #include "cli/place_output.h"
 
-#include "cli/flags.h"
+#include "cli/json_output.h"
 #include "topology/cpus.h"
 
 enum { FORMAT = 1 };
@@ -37,7 +37,7 @@ static json_t *answer_json(const struct placement *answer, int items)
 void print_assignment(const struct placement *answer, int items, bool as_json)
 {
     if (as_json) {
-        print_json_value(answer_json(answer, items));
+        print_json_fields(answer_json(answer, items));
         return;
     }
     printf(
@@ -139,7 +139,7 @@ void print_plan(struct arena *arena, const struct plan *plan, bool as_json)
                       "verdict", verdict(arena, plan));
         json_object_update(root, more);
         json_decref(more);
-        print_json_value(root);
+        print_json_fields(root);
         return;
     }
     print_map(arena, plan);

@@ -59,23 +59,6 @@ bool rank_read_note(const char *scratch, enum note note, int *number)
     return bytes == sizeof *number;
 }
 
-struct ending ending_of(int wait_status)
-{
-    return WIFSIGNALED(wait_status)
-               ? (struct ending){SIGNALLED + WTERMSIG(wait_status), WTERMSIG(wait_status)}
-               : (struct ending){WEXITSTATUS(wait_status), 0};
-}
-
-void die_of(int signal_number)
-{
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, signal_number);
-    signal(signal_number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &one, NULL);
-    raise(signal_number);
-}
-
 /* The rank dies with its parent, which is the process that mpirun knows. */
 static pid_t start_rank(const struct command *program)
 {

@@ -13,6 +13,4 @@ void rank_add_words(struct command *command, const struct job *job, bool hushed)
 enum note { NOTE_PROCESS, NOTE_WAIT_STATUS };
 bool rank_read_note(const char *scratch, enum note note, int *number);
 
-struct ending ending_of(int wait_status);
-
 #endif

@@ -1,6 +1,7 @@
 /* `yoke report` */
+#include "base/command_line.h"
+#include "base/files.h"
 #include "cli/commands.h"
-#include "cli/flags.h"
 #include "report/run/sections.h"
 #include "topology/read/json.h"
 
@@ -54,16 +55,13 @@ static bool write_page(struct arena *arena, const struct request *request, const
     if (same_file(request->input, request->page))
         return status_fail(status, "-o would overwrite the report '%.300s'", request->input);
     struct document page = {arena, fopen(request->page, "we"), true};
-    if (page.file) {
+    if (page.file)
         write_run(&page, run,
                   same_text(request->input, "-")
                       ? "yoke report"
                       : arena_format(arena, "yoke report: %s", basename(request->input)));
-        bool written = !ferror(page.file);
-        if (fclose(page.file) == 0 && written)
-            return true;
-    }
-    return status_fail(status, "cannot write '%.300s': %s", request->page, strerror(errno));
+    return file_finish(page.file) ||
+           status_fail(status, "cannot write '%.300s': %s", request->page, strerror(errno));
 }
 
 int command_report(struct arena *arena, int count, char **words)

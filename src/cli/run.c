@@ -1,5 +1,6 @@
 /* `yoke run` */
 #include "base/cache.h"
+#include "base/command_line.h"
 #include "base/files.h"
 #include "cli/hostfile.h"
 #include "cli/launcher.h"
@@ -168,10 +169,8 @@ int command_run_program(struct arena *arena, int count, char **words)
             return print_help(HELP);
     struct request request = {.job.program.arena = arena, .first_file = ""};
     struct yoke_status status = {"out of memory"};
-    if (!parse(&request, arena, count, words, &status)) {
-        say("%s", status.message);
-        return EXIT_MISUSE;
-    }
+    if (!parse(&request, arena, count, words, &status))
+        return report_misuse(&status);
     struct settings settings;
     setenv("YOKE_SUMMARY", "1", 0);
     offer_plugins(arena);

@@ -1,6 +1,8 @@
 /* `yoke topo` */
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
+#include "cli/json_output.h"
 #include "cli/survey.h"
 #include "report/grid.h"
 #include "topology/cpus.h"
@@ -122,8 +124,7 @@ static bool draw(const char *path, const char *title, const struct grid *grids, 
     FILE *file = fopen(path, "we");
     if (file)
         grids_draw(file, title, "A row sends to a column. Darker is stronger.", grids, count);
-    bool written = file && !ferror(file);
-    if (file && fclose(file) == 0 && written)
+    if (file_finish(file))
         return true;
     say("cannot write '%s': %s", path, strerror(errno));
     return false;
@@ -143,7 +144,7 @@ static int show(struct arena *arena, const struct survey *survey, bool as_json, 
     if (picture && !draw(picture, title, grids, count))
         return EXIT_FAILURE;
     if (as_json)
-        print_json_value(machine_to_json(arena, machine));
+        print_json_fields(machine_to_json(arena, machine));
     else
         print_text(arena, machine, grids, count);
     return 0;

@@ -36,7 +36,8 @@ struct round {
     size_t parcel_bytes;
 };
 
-const char *shell_word(struct arena *arena, const char *text)
+/* `text` as one word of sh. */
+static const char *shell_word(struct arena *arena, const char *text)
 {
     char *word = arena_allocate(arena, 4 * strlen(text) + sizeof "''"), *end = stpcpy(word, "'");
     for (; *text; text++)

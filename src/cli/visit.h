@@ -36,7 +36,4 @@ const struct visit *visits_find_lost(const struct visits *visits);
 
 void visits_end(struct visits *visits);
 
-/* `text` as one word of sh. */
-const char *shell_word(struct arena *arena, const char *text);
-
 #endif

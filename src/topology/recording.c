@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "topology/family.h"
 #include "topology/parts.h"
 
 #include <errno.h>
@@ -51,28 +52,19 @@ static bool preload(struct arena *arena, const char *recorder, const char *folde
     return true;
 }
 
-enum launcher { LAUNCHER_OTHER, LAUNCHER_OPEN_MPI, LAUNCHER_MPICH };
-
-static enum launcher identify(struct arena *arena, const char *program, const char *folder)
+static enum mpi_family identify(struct arena *arena, const char *program)
 {
     const char *name = basename(arena_format(arena, "%s", program));
     if (!starts_with(name, "mpirun") && !starts_with(name, "mpiexec") &&
         !same_text(name, "orterun"))
-        return LAUNCHER_OTHER;
-    const char *answer = arena_format(arena, "%s/.version", folder);
-    struct command command = {.arena = arena, .output = answer, .errors = answer};
-    command_add(&command, "env", program, "--version", NULL);
-    command_run(&command);
-    char *version = file_read(answer, NULL);
-    enum launcher launcher = version && strstr(version, "open-mpi.org") ? LAUNCHER_OPEN_MPI
-                             : version && strstr(version, "HYDRA")      ? LAUNCHER_MPICH
-                                                                        : LAUNCHER_OTHER;
-    free(version);
-    return launcher;
+        return FAMILY_OTHER;
+    struct command ask = {.arena = arena};
+    command_add(&ask, "env", program, "--version", NULL);
+    return launcher_family(command_answer(ask));
 }
 
 /* Null, having said so, if there is none. */
-static const char *find_recorder(struct arena *arena, enum launcher launcher)
+static const char *find_recorder(struct arena *arena, enum mpi_family launcher)
 {
     const char *chosen = getenv("YOKE_PLUGINS");
     const char *stem =
@@ -81,7 +73,7 @@ static const char *find_recorder(struct arena *arena, enum launcher launcher)
         stem = arena_format(arena, "%s/lib/yoke/libyoke-recorder", installation_root(arena));
     const char *usual = arena_format(arena, "%s.so", stem),
                *mpich = arena_format(arena, "%s-mpich.so", stem);
-    if (launcher == LAUNCHER_MPICH && access(mpich, R_OK) == 0)
+    if (launcher == FAMILY_MPICH && access(mpich, R_OK) == 0)
         return mpich;
     if (access(usual, R_OK) == 0)
         return usual;
@@ -92,14 +84,14 @@ static const char *find_recorder(struct arena *arena, enum launcher launcher)
 /* Open MPI's launcher, unlike the others, passes to other hosts only the variables that it is told
  * to. */
 static struct command launch_command(struct arena *arena, const char *const *words, int count,
-                                     enum launcher launcher)
+                                     enum mpi_family launcher)
 {
     /* Open MPI refuses -x beside its own list. */
     const char *list = getenv("OMPI_MCA_mca_base_env_list");
     if (list)
         setenv("OMPI_MCA_mca_base_env_list",
                arena_format(arena, "%s;%s;%s", list, PRELOAD, PARTS_FOLDER), 1);
-    bool forwards = !list && launcher == LAUNCHER_OPEN_MPI;
+    bool forwards = !list && launcher == FAMILY_OPEN_MPI;
     struct command command = {.arena = arena};
     for (int i = 0; i < count; i++)
         forwards &= !same_text(words[i], "mca_base_env_list");
@@ -136,9 +128,7 @@ static bool save(struct arena *arena, const char *folder, const char *path)
     const char *draft = arena_format(arena, "%s/.joined", folder);
     FILE *file = fopen(draft, "we");
     bool joined = file && parts_join(arena, folder, file, &summary, &status);
-    bool written = file && !ferror(file);
-    if (file && (fclose(file) != 0 || (joined && written && rename(draft, path) != 0)))
-        written = false;
+    bool written = file_finish(file) && (!joined || rename(draft, path) == 0);
     if (!written)
         say("cannot write '%s': %s", path, strerror(errno));
     else if (!joined)
@@ -157,7 +147,7 @@ int record_traffic(struct arena *arena, const char *path, const char *const *wor
         say("cannot write '%s': %s", path, strerror(errno));
         return EXIT_FAILURE;
     }
-    enum launcher launcher = identify(arena, words[0], folder);
+    enum mpi_family launcher = identify(arena, words[0]);
     const char *recorder = find_recorder(arena, launcher);
     struct command command = launch_command(arena, words, count, launcher);
     int status = recorder && preload(arena, recorder, folder) ? run_to_end(&command) : EXIT_FAILURE;

@@ -27,7 +27,7 @@ int caller_prepare(struct caller *caller)
     inherit(&caller->servers, SERVER_VARIABLE);
     inherit(&caller->key_file, KEY_VARIABLE);
     if (!(caller->address_count = addresses_read(caller->addresses, caller->servers, &status)))
-        return misuse(&status);
+        return report_misuse(&status);
     const char *needs_key = caller->tenant ? "--tenant" : NULL;
     for (int i = 0; i < caller->address_count; i++)
         if (!caller->addresses[i].is_local)
@@ -37,7 +37,7 @@ int caller_prepare(struct caller *caller)
         return EXIT_MISUSE;
     }
     if (caller->key_file && !key_file_read(&caller->key, caller->key_file, caller->tenant, &status))
-        return failure(&status);
+        return report_failure(&status);
     return EXIT_SUCCESS;
 }
 

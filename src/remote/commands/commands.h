@@ -3,21 +3,15 @@
 #ifndef YOKE_REMOTE_COMMANDS_COMMANDS_H
 #define YOKE_REMOTE_COMMANDS_COMMANDS_H
 
+#include "base/command_line.h"
 #include "remote/wire/dial.h"
-
-#include <getopt.h>
 
 int job_serve(int count, char **words);
 int job_remote(int count, char **words);
 int job_top(int count, char **words);
 
 /* main.c. getopt_long, which stops at the first word that is no flag and reports mistakes. */
-enum { FLAG_MISUSE = '?' };
 int next_option(int count, char **words, const struct option *flags);
-
-/* These say the message, and return the exit status. */
-int misuse(const struct yoke_status *status);
-int failure(const struct yoke_status *status);
 
 /* Whom `yoke remote` and `yoke top` call, and as whom. */
 struct caller {

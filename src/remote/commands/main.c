@@ -6,26 +6,7 @@
 
 int next_option(int count, char **words, const struct option *flags)
 {
-    opterr = 0;
-    const char *word = optind < count ? words[optind] : "";
-    int flag = getopt_long(count, words, "+:", flags, NULL);
-    if (flag == ':')
-        say("%s needs a value; see 'yoke %s --help'", word, words[0]);
-    else if (flag == '?')
-        say("%s does not take '%s'; see 'yoke %s --help'", words[0], word, words[0]);
-    return flag == ':' ? FLAG_MISUSE : flag;
-}
-
-int misuse(const struct yoke_status *status)
-{
-    say("%s", status->message);
-    return EXIT_MISUSE;
-}
-
-int failure(const struct yoke_status *status)
-{
-    say("%s", status->message);
-    return EXIT_FAILURE;
+    return read_flag(words[0], count, words, "+:", flags);
 }
 
 int main(int argc, char **argv)

@@ -113,7 +113,7 @@ static int add_tenant(const char *path, struct terms *terms)
     /* The shell has made the key file with the usual permissions. */
     if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode) && !output.st_size)
         fchmod(STDOUT_FILENO, 0600);
-    return roster_add(path, terms, stdout, &status) ? EXIT_SUCCESS : failure(&status);
+    return roster_add(path, terms, stdout, &status) ? EXIT_SUCCESS : report_failure(&status);
 }
 
 int job_serve(int count, char **words)
@@ -125,15 +125,15 @@ int job_serve(int count, char **words)
         if (flag == FLAG_MISUSE)
             return EXIT_MISUSE;
         if (!take_flag(&wishes, flag, &status))
-            return misuse(&status);
+            return report_misuse(&status);
     }
     if (optind < count) {
         say("serve does not take '%s'; see 'yoke serve --help'", words[optind]);
         return EXIT_MISUSE;
     }
     if (!check(&wishes, &status))
-        return misuse(&status);
+        return report_misuse(&status);
     if (*wishes.terms.key.tenant)
         return add_tenant(wishes.serving.tenants_file, &wishes.terms);
-    return serve(&wishes.serving, &status) ? EXIT_SUCCESS : failure(&status);
+    return serve(&wishes.serving, &status) ? EXIT_SUCCESS : report_failure(&status);
 }

@@ -60,7 +60,7 @@ static int show(const struct caller *caller, bool as_json, bool clears)
     struct yoke_status status;
     char *text = caller_ask(caller, 0, &status);
     if (!text)
-        return failure(&status);
+        return report_failure(&status);
     json_t *root = json_loads(text, 0, NULL);
     free(text);
     if (!root) {

@@ -29,7 +29,7 @@ void reply_send(struct reply reply, const void *bytes)
                EXIT_SUCCESS);
 }
 
-void replies_flush(void)
+static void replies_flush(void)
 {
     end_unless(channel_flush(&client), EXIT_SUCCESS);
 }

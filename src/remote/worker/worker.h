@@ -22,7 +22,6 @@ CALLS(AS_PROTOTYPE)
 
 /* work.c */
 void reply_send(struct reply reply, const void *bytes);
-void replies_flush(void);
 /* The first failure of a posted call since this was last asked. */
 CUresult take_deferred_error(void);
 
