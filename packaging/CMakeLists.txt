@@ -5,6 +5,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION .)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/yoke
         PATTERN demo.sh EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/yoke)
+install(FILES ${PROJECT_SOURCE_DIR}/src/remote/yoke-serve.service DESTINATION share/yoke)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME yoke)
 
 include(CMakePackageConfigHelpers)

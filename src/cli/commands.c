@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "backends/cpu/cpu.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -36,4 +38,12 @@ void offer_plugins(struct arena *arena)
 const char *helper_path(struct arena *arena, const char *name)
 {
     return arena_format(arena, "%s/libexec/yoke/%s", installation_root(arena), name);
+}
+
+enum yoke_isa widest_isa(const struct settings *settings)
+{
+    enum yoke_isa isa = YOKE_ISA_NEON;
+    while (!cpu_allows(isa, settings->isa_cap))
+        isa--;
+    return isa;
 }

@@ -41,6 +41,9 @@ const char *helper_path(struct arena *arena, const char *name);
 /* Has the programs that it starts use this tree's: the tree that linked them may have moved. */
 void offer_plugins(struct arena *arena);
 
+/* The widest instruction set that this processor has and the settings allow. */
+enum yoke_isa widest_isa(const struct settings *settings);
+
 /* Reads the YOKE_* variables as a program would, and says what is wrong with them. */
 bool read_settings(struct arena *arena, struct settings *settings);
 

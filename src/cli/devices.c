@@ -36,9 +36,7 @@ static struct row cpu_row(struct arena *arena, const struct settings *settings)
     cpu_set_t cores;
     cores_allowed(&cores);
     int quota = cores_quota(), count = MIN(CPU_COUNT(&cores), quota);
-    enum yoke_isa isa = YOKE_ISA_NEON;
-    while (!cpu_allows(isa, settings->isa_cap))
-        isa--;
+    enum yoke_isa isa = widest_isa(settings);
     return (struct row){
         "cpu",
         0,

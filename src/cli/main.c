@@ -37,6 +37,10 @@ static void list_commands(FILE *file)
 
 static int refuse(struct arena *arena, const char *word)
 {
+    if (ends_with(word, ".c")) {
+        say("'%s' is not a command; did you mean 'yoke run %s'?", word, word);
+        return EXIT_MISUSE;
+    }
     const char *names = COMMANDS[0].name;
     for (int i = 1; i < COUNT(COMMANDS); i++)
         names = arena_format(arena, "%s%s%s", names, i + 1 < COUNT(COMMANDS) ? ", " : " or ",
@@ -47,6 +51,9 @@ static int refuse(struct arena *arena, const char *word)
 
 static int dispatch(struct arena *arena, int count, char **words)
 {
+    char *asking[] = {count == 2 ? words[1] : NULL, "--help", NULL};
+    if (count == 2 && same_text(words[0], "help"))
+        words = asking;
     if (count == 0 || is_help(words[0]) || same_text(words[0], "help")) {
         list_commands(count ? stdout : stderr);
         return count ? 0 : EXIT_MISUSE;

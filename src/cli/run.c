@@ -100,6 +100,18 @@ static bool parse(struct request *request, struct arena *arena, int count, char 
            status_fail(status, "run needs a program or a C file; see 'yoke run --help'");
 }
 
+/* Kernels for other processors would only lengthen the build. */
+static bool needs_only_own_isa(const struct request *request)
+{
+    for (int i = 0; i < request->files.count; i++) {
+        const char *word = request->files.items[i];
+        if (*word == '@' || starts_with(word, "-m") || starts_with(word, "-fyoke-isa") ||
+            starts_with(word, "-fyoke-emit"))
+            return false;
+    }
+    return request->job.ranks < 2 && !request->job.hosts;
+}
+
 /* Returns the program's path, or null. */
 static const char *build_program(struct arena *arena, const struct request *request)
 {
@@ -109,6 +121,11 @@ static const char *build_program(struct arena *arena, const struct request *requ
         arena_format(arena, "%s/%.*s", folder, (int)MAX(strlen(name) - strlen(".c"), 1U), name);
     struct command command = compiler_command(arena, "cc");
     command_add(&command, "-O3", NULL);
+    if (needs_only_own_isa(request))
+        command_add(
+            &command,
+            arena_format(arena, "-fyoke-isa=%s", ISA_NAMES[widest_isa(request->job.settings)]),
+            NULL);
     command_add_all(&command, request->files.items, request->files.count);
     command_add(&command, "-lm", "-o", path, NULL);
     return folder_make(folder) && command_run(&command) == 0 ? path : NULL;
@@ -143,9 +160,22 @@ static bool suits_ranks(struct job *job, const char *name)
     return suits;
 }
 
+static bool is_other_source(struct arena *arena, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && is_one_of(dot, ".cpp .cc .cxx .C .cu .f .f90 .F .F90") &&
+           access(name, X_OK) != 0 && !program_path(arena, name);
+}
+
 static struct ending run_request(struct arena *arena, struct request *request)
 {
     const char *program = request->first_file;
+    if (is_other_source(arena, program)) {
+        say("'%s' is neither a program nor a C file; yoke lifts only C, but 'yoke cc --help' tells "
+            "how to link other languages",
+            program);
+        return (struct ending){EXIT_FAILURE, 0};
+    }
     if (ends_with(program, ".c"))
         program = build_program(arena, request);
     else if (!strchr(program, '/') && access(program, X_OK) == 0)

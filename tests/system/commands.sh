@@ -167,6 +167,17 @@ test_run_builds_a_source_and_says_who_worked() {
     [ "$(ls)" = $'err\nout' ] || fail "it left $(ls)"
 }
 
+test_run_names_another_language() {
+    touch prog.cpp
+    run_expecting 1 yoke run prog.cpp
+    expect_in err "yoke lifts only C"
+}
+
+test_help_takes_a_command() {
+    run_expecting 0 yoke help run
+    expect_in out "usage: yoke run"
+}
+
 test_misuse_exits_2_and_names_the_cause() {
     local words
     while IFS='|' read -r words cause; do
@@ -176,6 +187,7 @@ test_misuse_exits_2_and_names_the_cause() {
     done <<'END'
 |usage: yoke COMMAND
 frobnicate|'frobnicate' is not a command
+heat.c|did you mean 'yoke run heat.c'?
 run|run needs a program or a C file
 run -n 0 a.c|-n cannot be '0'
 run -n|-n needs a value
