@@ -19,12 +19,19 @@ struct build {
     const char *root;    /* of yoke's installation */
     const char *scratch; /* removed at exit */
     int files;           /* made there so far */
+    int lifters;         /* processes forked so far, whose files there have names of their own */
+    bool is_lifter;
+    struct {
+        const char *file; /* null until cc has been asked for them */
+        pid_t process;
+    } predefined; /* cc's macros */
     struct target *target;
 };
 
 /* A C file, preprocessed and analysed. */
 struct survey {
     const struct argument *source;
+    bool is_read;
     const char *text; /* null if it could not be preprocessed */
     size_t length;
     bool has_directives;
@@ -33,6 +40,7 @@ struct survey {
     site_list sites;
     script watching;
 };
+typedef LIST(struct survey) survey_list;
 
 /* scratch.c */
 const char *scratch_file(struct build *build, const char *suffix);
@@ -45,7 +53,7 @@ pid_t start_cc(struct build *build, const struct command *command);
 int run_cc(struct build *build, const struct command *command);
 
 /* survey.c */
-struct survey survey_read(struct build *build, const struct argument *source);
+void survey_read(struct build *build, struct survey *survey); /* does nothing the second time */
 void survey_loops(struct build *build, struct survey *survey);
 
 /* For cc's own pass over the sources, in which `#pragma yoke` is not to be called unknown. */
@@ -55,6 +63,7 @@ void allow_own_pragmas(struct build *build, struct command *command);
 void expand_pragmas(struct build *build, struct survey *survey, struct command *preprocessor);
 
 /* target.c */
+void ask_for_target(struct build *build); /* so that cc answers while the caller does other work */
 const struct target *build_target(struct build *build); /* asks cc, once */
 
 /* yoke's own machine has one. For another, as ELF numbers them, an -L must name its folder. */
@@ -68,9 +77,15 @@ struct unit unit_of(struct build *build, const struct survey *survey);
 
 /* lift.c: replaces `object`, which cc has made from the source, with one whose loops are lifted.
  * The first step does not need the object yet. If that cannot be done the object stays, so this
- * fails only if -fyoke-emit cannot write, or a pragma is misused. A null `object` gives up. */
+ * fails only if -fyoke-emit cannot write, or a pragma is misused. */
 struct lifting *lift_start(struct build *build, const struct survey *survey);
 bool lift_finish(struct lifting *lifting, const char *object);
+void lift_abandon(struct lifting *lifting); /* in place of finishing */
+
+/* lifter.c: runs `cc`, which makes `objects`, and lifts their loops. There is one object for each
+ * survey. Returns the exit status. */
+int compile_and_lift(struct build *build, const struct command *cc, survey_list surveys,
+                     const char *const *objects);
 
 /* link.c: finishes `link` with the user's arguments, and returns its status. `objects` stand for
  * the C files, in order; if it is null, cc compiles those as it links. */

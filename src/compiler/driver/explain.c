@@ -56,7 +56,8 @@ int explain(struct build *build, bool as_json)
                     NULL);
         if (run_cc(build, &check) != 0)
             return EXIT_FAILURE;
-        struct survey survey = survey_read(build, source);
+        struct survey survey = {.source = source};
+        survey_read(build, &survey);
         if (!survey.text) {
             say("cannot read '%s' a second time; explain needs an ordinary file", source->word);
             return EXIT_FAILURE;

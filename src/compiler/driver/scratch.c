@@ -12,7 +12,8 @@ enum { LONGEST_COMMAND_BYTES = 1 << 16 };
 
 const char *scratch_file(struct build *build, const char *suffix)
 {
-    return arena_format(build->arena, "%s/%d%s", build->scratch, ++build->files, suffix);
+    return arena_format(build->arena, "%s/%d-%d%s", build->scratch,
+                        build->is_lifter ? build->lifters : 0, ++build->files, suffix);
 }
 
 const char *read_text(struct build *build, const char *path, size_t *length)

@@ -17,24 +17,40 @@ static struct command preprocessor(struct build *build, const struct argument *s
     return command;
 }
 
-struct survey survey_read(struct build *build, const struct argument *source)
+/* A guess from the file as written. A wrong one costs only time. */
+static bool will_be_parsed(struct build *build, const struct argument *source)
 {
-    struct survey survey = {.source = source};
-    if (!is_ordinary_file(source->word)) /* a pipe can be read only once */
-        return survey;
+    enum { FEW_BYTES = 4096 };
+    size_t bytes;
+    const char *text = read_text(build, source->word, &bytes);
+    bool may_be_watched = build->options.mode == MODE_COMPILE && build->options.watch != WATCH_NONE;
+    return text && (strstr(text, "pragma omp") || (may_be_watched && bytes < FEW_BYTES));
+}
+
+void survey_read(struct build *build, struct survey *survey)
+{
+    const struct argument *source = survey->source;
+    if (survey->is_read || !is_ordinary_file(source->word)) /* a pipe can be read only once */
+        return;
+    survey->is_read = true;
     struct command command = preprocessor(build, source);
     const char *preprocessed = scratch_file(build, ".i");
     command.errors = "/dev/null"; /* cc reports on the original */
     command_add(&command, "-w", "-E", "-x", "c", source->word, "-o", preprocessed, NULL);
-    if (run_cc(build, &command) == 0)
-        survey.text = read_text(build, preprocessed, &survey.length);
-    bool has_own = survey.text && strstr(survey.text, YOKE_PRAGMA);
+    pid_t process = start_cc(build, &command);
+    if (will_be_parsed(build, source)) {
+        ask_for_target(build);
+        front_prepare();
+        build_target(build);
+    }
+    if (process_wait(process) == 0)
+        survey->text = read_text(build, preprocessed, &survey->length);
+    bool has_own = survey->text && strstr(survey->text, YOKE_PRAGMA);
     if (has_own) {
         command = preprocessor(build, source);
-        expand_pragmas(build, &survey, &command);
+        expand_pragmas(build, survey, &command);
     }
-    survey.has_directives = has_own || (survey.text && strstr(survey.text, "#pragma omp"));
-    return survey;
+    survey->has_directives = has_own || (survey->text && strstr(survey->text, "#pragma omp"));
 }
 
 static void survey_streams(struct build *build, struct survey *survey)

@@ -151,17 +151,26 @@ static void choose_watching(struct build *build, struct front_options *front)
                  strchr(options->arguments.items[i].word, '=') + 1);
 }
 
+void ask_for_target(struct build *build)
+{
+    if (build->predefined.file)
+        return;
+    struct command command = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
+    command.output = build->predefined.file = scratch_file(build, ".h");
+    command.errors = "/dev/null";
+    command_add(&command, "-E", "-dM", "-include", "limits.h", "-x", "c", "/dev/null", NULL);
+    build->predefined.process = start_cc(build, &command);
+}
+
 const struct target *build_target(struct build *build)
 {
     if (build->target)
         return build->target;
     struct target *target = build->target = NEW(build->arena, struct target);
-    struct command command = host_compiler(&build->options, ROLE(MACHINE) | ROLE(CODE));
-    command.output = scratch_file(build, ".h");
-    command.errors = "/dev/null";
-    command_add(&command, "-E", "-dM", "-include", "limits.h", "-x", "c", "/dev/null", NULL);
-    const char *macros =
-        run_cc(build, &command) == 0 ? read_text(build, command.output, NULL) : NULL;
+    ask_for_target(build);
+    const char *macros = process_wait(build->predefined.process) == 0
+                             ? read_text(build, build->predefined.file, NULL)
+                             : NULL;
     macros = macros ? macros : "";
     target->front.refusal = refusal_of(build, macros);
     target->glibc = build->options.exact ? 0 : (int)MAX(macro(build, macros, "__GLIBC_MINOR__"), 0);

@@ -20,7 +20,7 @@ static struct value flattened(struct lowering *lower, struct value pointer)
 {
     while (!pointer.number && type_is_array(pointer.target.type))
         pointer.target.type =
-            clang_getCanonicalType(clang_getArrayElementType(pointer.target.type));
+            clang.getCanonicalType(clang.getArrayElementType(pointer.target.type));
     if (!pointer.number && pointer.target.kind == PLACE_NULL)
         refuse(lower, "it passes a null pointer to memset or memcpy");
     return pointer;
@@ -51,8 +51,8 @@ static bool is_uniform(struct value pointer, CXCursor argument, const struct exp
 {
     if (pointer.number || pointer.target.kind != PLACE_PRIVATE || !pointer.target.member)
         return true;
-    CXType type = clang_getCursorType(argument);
-    return bytes->integer <= clang_Type_getSizeOf(type_is_array(type) ? type : pointer.target.type);
+    CXType type = clang.getCursorType(argument);
+    return bytes->integer <= clang.Type_getSizeOf(type_is_array(type) ? type : pointer.target.type);
 }
 
 static void transfer_private(struct lowering *lower, const struct transfer *transfer,
@@ -107,11 +107,11 @@ static void transfer_memory(struct lowering *lower, const struct transfer *trans
 
 bool lower_bytes(struct lowering *lower, CXCursor call, const char *name, struct value *result)
 {
-    if (!is_one_of(name, "memset memcpy") || clang_Cursor_getNumArguments(call) != 3)
+    if (!is_one_of(name, "memset memcpy") || clang.Cursor_getNumArguments(call) != 3)
         return false;
     cursor_list arguments = {0};
     for (unsigned i = 0; i < 3; i++) {
-        CXCursor argument = clang_Cursor_getArgument(call, i);
+        CXCursor argument = clang.Cursor_getArgument(call, i);
         bool is_pointer = i == 0 || (i == 1 && same_text(name, "memcpy"));
         PUSH(lower->arena, arguments,
              is_pointer && cursor_is_conversion(argument) ? cursor_last_child(argument) : argument);

@@ -7,7 +7,7 @@
 /* A large operand that is used twice is computed once. */
 static struct expr *argument(struct lowering *lower, CXCursor call, int index, bool twice)
 {
-    struct expr *value = lower_number(lower, clang_Cursor_getArgument(call, (unsigned)index));
+    struct expr *value = lower_number(lower, clang.Cursor_getArgument(call, (unsigned)index));
     return twice && value->size > 16 ? in_temporary(lower, value) : value;
 }
 
@@ -17,8 +17,8 @@ static struct expr *lower_math(struct lowering *lower, CXCursor call, const char
     enum type type = function ? TYPE_F64 : TYPE_F32;
     if (!function && ends_with(name, "f"))
         function = math_find(arena_copy(lower->arena, name, strlen(name) - 1));
-    if (!function || clang_Cursor_getNumArguments(call) != function->arity ||
-        number_type(lower, clang_getCursorType(call)) != type)
+    if (!function || clang.Cursor_getNumArguments(call) != function->arity ||
+        number_type(lower, clang.getCursorType(call)) != type)
         return NULL;
     struct expr *arguments[3] = {0};
     struct operand operands[3];
@@ -42,7 +42,7 @@ static struct expr *lower_math(struct lowering *lower, CXCursor call, const char
 static struct expr *lower_absolute(struct lowering *lower, CXCursor call)
 {
     struct kernel *kernel = lower->kernel;
-    struct expr *value = convert(lower, argument(lower, call, 0, true), clang_getCursorType(call));
+    struct expr *value = convert(lower, argument(lower, call, 0, true), clang.getCursorType(call));
     struct expr *negative = ir_binary(kernel, OP_LESS, value, ir_integer(kernel, value->type, 0));
     return ir_select(kernel, negative, ir_unary(kernel, OP_NEGATE, value), value);
 }
@@ -67,7 +67,7 @@ static struct expr *lower_class(struct lowering *lower, CXCursor call, const cha
 static struct expr *lower_library(struct lowering *lower, CXCursor call, const char *name,
                                   bool builtin)
 {
-    int count = clang_Cursor_getNumArguments(call);
+    int count = clang.Cursor_getNumArguments(call);
     if (builtin && is_one_of(name, "inf inff huge_val huge_valf nan nanf"))
         return lower_constant(lower, call);
     if (builtin && same_text(name, "expect"))
@@ -81,14 +81,14 @@ static struct expr *lower_library(struct lowering *lower, CXCursor call, const c
 
 struct value lower_call(struct lowering *lower, CXCursor call)
 {
-    CXCursor callee = clang_getCursorReferenced(call);
+    CXCursor callee = clang.getCursorReferenced(call);
     if (callee.kind != CXCursor_FunctionDecl)
         refuse(lower, "it calls a function through a pointer");
     const char *name = cursor_name(lower->arena, callee);
 
     /* A function of the user's that is named like one of libm's is still the user's. */
-    CXCursor definition = clang_getCursorDefinition(callee);
-    if (!clang_Cursor_isNull(definition) &&
+    CXCursor definition = clang.getCursorDefinition(callee);
+    if (!clang.Cursor_isNull(definition) &&
         !source_line_at(lower->source, cursor_begin(definition))->system)
         return lower_inlined(lower, call, definition);
     bool builtin = starts_with(name, "__builtin_");
@@ -104,6 +104,6 @@ struct value lower_call(struct lowering *lower, CXCursor call)
         return value;
     if (!(value.number = lower_library(lower, call, plain, builtin)))
         refuse(lower, "it calls '%s', whose body is not in this file", name);
-    value.number = convert(lower, value.number, clang_getCursorType(call));
+    value.number = convert(lower, value.number, clang.getCursorType(call));
     return value;
 }

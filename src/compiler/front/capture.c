@@ -21,7 +21,7 @@ struct array *capture_array(struct lowering *lower, const char *name, const char
     *array = (struct array){.id = kernel->arrays.count, .name = name, .source = source};
     while (type_is_array(element))
         element = pointee_of(element);
-    array->element_bytes = (int)MIN(MAX(clang_Type_getSizeOf(element), 0), INT32_MAX);
+    array->element_bytes = (int)MIN(MAX(clang.Type_getSizeOf(element), 0), INT32_MAX);
     PUSH(lower->arena, kernel->arrays, array);
     return array;
 }
@@ -48,7 +48,7 @@ struct value place_address(struct lowering *lower, struct place place)
 
 struct expr *read_captured(struct lowering *lower, struct place place, enum type type)
 {
-    if (clang_isConstQualifiedType(place.type) && place.declaration.kind == CXCursor_VarDecl &&
+    if (clang.isConstQualifiedType(place.type) && place.declaration.kind == CXCursor_VarDecl &&
         !strchr(place.path, '.')) {
         struct expr *constant = lower_constant(lower, place.declaration);
         if (constant)

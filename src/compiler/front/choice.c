@@ -79,8 +79,8 @@ struct expr *lower_conditional(struct lowering *lower, CXCursor expression)
     struct arm yes, no;
     lower_arm(lower, &yes, parts.items[1], false);
     lower_arm(lower, &no, parts.items[2], false);
-    yes.value = convert(lower, yes.value, clang_getCursorType(expression));
-    no.value = convert(lower, no.value, clang_getCursorType(expression));
+    yes.value = convert(lower, yes.value, clang.getCursorType(expression));
+    no.value = convert(lower, no.value, clang.getCursorType(expression));
     if (!yes.effects && !no.effects && is_free(yes.value, condition) &&
         is_free(no.value, condition))
         return ir_select(lower->kernel, condition, yes.value, no.value);

@@ -3,7 +3,7 @@
 bool cursor_list_has(cursor_list list, CXCursor cursor)
 {
     for (int i = 0; i < list.count; i++)
-        if (clang_equalCursors(list.items[i], cursor))
+        if (clang.equalCursors(list.items[i], cursor))
             return true;
     return false;
 }
@@ -30,7 +30,7 @@ static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClien
 cursor_list cursor_children(struct arena *arena, CXCursor cursor)
 {
     struct collection collection = {.arena = arena};
-    clang_visitChildren(cursor, collect, &collection);
+    clang.visitChildren(cursor, collect, &collection);
     return collection.list;
 }
 
@@ -43,8 +43,8 @@ static enum CXChildVisitResult keep_first(CXCursor cursor, CXCursor parent, CXCl
 
 CXCursor cursor_first_child(CXCursor cursor)
 {
-    CXCursor first = clang_getNullCursor();
-    clang_visitChildren(cursor, keep_first, &first);
+    CXCursor first = clang.getNullCursor();
+    clang.visitChildren(cursor, keep_first, &first);
     return first;
 }
 
@@ -57,8 +57,8 @@ static enum CXChildVisitResult keep_last(CXCursor cursor, CXCursor parent, CXCli
 
 CXCursor cursor_last_child(CXCursor cursor)
 {
-    CXCursor last = clang_getNullCursor();
-    clang_visitChildren(cursor, keep_last, &last);
+    CXCursor last = clang.getNullCursor();
+    clang.visitChildren(cursor, keep_last, &last);
     return last;
 }
 
@@ -77,24 +77,24 @@ static enum CXChildVisitResult try_cursor(CXCursor cursor, CXCursor parent, CXCl
 bool cursor_any(CXCursor cursor, bool (*test)(CXCursor cursor, void *context), void *context)
 {
     struct search search = {test, context};
-    return test(cursor, context) || clang_visitChildren(cursor, try_cursor, &search);
+    return test(cursor, context) || clang.visitChildren(cursor, try_cursor, &search);
 }
 
-static size_t offset_of(CXSourceLocation location)
+size_t location_offset(CXSourceLocation location)
 {
     unsigned offset;
-    clang_getExpansionLocation(location, NULL, NULL, NULL, &offset);
+    clang.getExpansionLocation(location, NULL, NULL, NULL, &offset);
     return offset;
 }
 
 size_t cursor_begin(CXCursor cursor)
 {
-    return offset_of(clang_getRangeStart(clang_getCursorExtent(cursor)));
+    return location_offset(clang.getRangeStart(clang.getCursorExtent(cursor)));
 }
 
 size_t cursor_end(CXCursor cursor)
 {
-    return offset_of(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+    return location_offset(clang.getRangeEnd(clang.getCursorExtent(cursor)));
 }
 
 size_t statement_end(const struct source *source, CXCursor statement)
@@ -127,21 +127,21 @@ bool cursor_encloses(CXCursor outer, CXCursor inner)
     return cursor_begin(outer) <= cursor_begin(inner) && cursor_end(inner) <= cursor_end(outer);
 }
 
-static const char *take_string(struct arena *arena, CXString string)
+const char *take_string(struct arena *arena, CXString string)
 {
-    const char *copy = arena_format(arena, "%s", clang_getCString(string));
-    clang_disposeString(string);
+    const char *copy = arena_format(arena, "%s", clang.getCString(string));
+    clang.disposeString(string);
     return copy;
 }
 
 const char *cursor_name(struct arena *arena, CXCursor cursor)
 {
-    return take_string(arena, clang_getCursorSpelling(cursor));
+    return take_string(arena, clang.getCursorSpelling(cursor));
 }
 
 const char *type_spelling(struct arena *arena, CXType type)
 {
-    return take_string(arena, clang_getTypeSpelling(type));
+    return take_string(arena, clang.getTypeSpelling(type));
 }
 
 const char *cursor_text(const struct source *source, CXCursor cursor)
@@ -155,8 +155,8 @@ bool cursor_is_conversion(CXCursor cursor)
     if (cursor.kind != CXCursor_UnexposedExpr)
         return false;
     CXCursor child = cursor_last_child(cursor);
-    return clang_isExpression(child.kind) &&
-           clang_equalRanges(clang_getCursorExtent(child), clang_getCursorExtent(cursor));
+    return clang.isExpression(child.kind) &&
+           clang.equalRanges(clang.getCursorExtent(child), clang.getCursorExtent(cursor));
 }
 
 CXCursor cursor_bare(CXCursor cursor)
@@ -170,16 +170,16 @@ CXCursor cursor_variable(CXCursor cursor)
 {
     cursor = cursor_bare(cursor);
     if (cursor.kind != CXCursor_DeclRefExpr)
-        return clang_getNullCursor();
-    CXCursor declaration = clang_getCursorReferenced(cursor);
+        return clang.getNullCursor();
+    CXCursor declaration = clang.getCursorReferenced(cursor);
     if (declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl)
-        return clang_getNullCursor();
-    return clang_getCanonicalCursor(declaration);
+        return clang.getNullCursor();
+    return clang.getCanonicalCursor(declaration);
 }
 
 bool cursor_is_variable(CXCursor cursor, CXCursor variable)
 {
-    return clang_equalCursors(cursor_variable(cursor), variable);
+    return clang.equalCursors(cursor_variable(cursor), variable);
 }
 
 static bool names_variable(CXCursor cursor, void *variable)
@@ -194,12 +194,12 @@ bool cursor_mentions(CXCursor cursor, CXCursor variable)
 
 bool cursor_is_binary(CXCursor cursor, enum CXBinaryOperatorKind kind)
 {
-    return clang_getCursorBinaryOperatorKind(cursor) == kind;
+    return clang.getCursorBinaryOperatorKind(cursor) == kind;
 }
 
 bool cursor_modifies(CXCursor cursor)
 {
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+    enum CXUnaryOperatorKind unary = clang.getCursorUnaryOperatorKind(cursor);
     return cursor.kind == CXCursor_CompoundAssignOperator ||
            cursor_is_binary(cursor, CXBinaryOperator_Assign) ||
            (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
@@ -211,7 +211,7 @@ static bool has_effect(CXCursor cursor, void *unused)
     return cursor_modifies(cursor) || cursor.kind == CXCursor_CallExpr ||
            cursor.kind == CXCursor_StmtExpr ||
            (cursor.kind == CXCursor_UnexposedExpr && !cursor_is_conversion(cursor)) ||
-           clang_isVolatileQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor)));
+           clang.isVolatileQualifiedType(clang.getCanonicalType(clang.getCursorType(cursor)));
 }
 
 bool cursor_is_pure(CXCursor cursor)
@@ -221,39 +221,39 @@ bool cursor_is_pure(CXCursor cursor)
 
 bool type_is_array(CXType type)
 {
-    enum CXTypeKind kind = clang_getCanonicalType(type).kind;
+    enum CXTypeKind kind = clang.getCanonicalType(type).kind;
     return kind == CXType_ConstantArray || kind == CXType_VariableArray ||
            kind == CXType_IncompleteArray;
 }
 
 bool type_is_constant(CXType type)
 {
-    for (type = clang_getCanonicalType(type);
-         !clang_isConstQualifiedType(type) && type_is_array(type);)
-        type = clang_getArrayElementType(type);
-    return clang_isConstQualifiedType(type);
+    for (type = clang.getCanonicalType(type);
+         !clang.isConstQualifiedType(type) && type_is_array(type);)
+        type = clang.getArrayElementType(type);
+    return clang.isConstQualifiedType(type);
 }
 
 bool variable_is_array(CXCursor variable)
 {
-    return variable.kind == CXCursor_VarDecl && type_is_array(clang_getCursorType(variable));
+    return variable.kind == CXCursor_VarDecl && type_is_array(clang.getCursorType(variable));
 }
 
 bool cursor_decays(CXCursor cursor)
 {
-    CXCursor conversion = clang_getNullCursor();
+    CXCursor conversion = clang.getNullCursor();
     for (; cursor.kind == CXCursor_ParenExpr || cursor_is_conversion(cursor);
          cursor = cursor_last_child(cursor))
         conversion = cursor.kind == CXCursor_ParenExpr ? conversion : cursor;
-    return !clang_Cursor_isNull(conversion) && type_is_array(clang_getCursorType(cursor)) &&
-           !type_is_array(clang_getCursorType(conversion));
+    return !clang.Cursor_isNull(conversion) && type_is_array(clang.getCursorType(cursor)) &&
+           !type_is_array(clang.getCursorType(conversion));
 }
 
 /* libclang lists only the parts that are there, so each is placed by the semicolons before it. */
 struct for_parts for_parts(const struct source *source, CXCursor loop)
 {
     cursor_list children = cursor_children(source->arena, loop);
-    CXCursor parts[3] = {clang_getNullCursor(), clang_getNullCursor(), clang_getNullCursor()};
+    CXCursor parts[3] = {clang.getNullCursor(), clang.getNullCursor(), clang.getNullCursor()};
     size_t at = cursor_begin(loop);
     int part = 0;
     for (int i = 0; i + 1 < children.count; i++) {

@@ -2,9 +2,8 @@
 #ifndef YOKE_FRONT_CURSOR_H
 #define YOKE_FRONT_CURSOR_H
 
+#include "compiler/front/libclang.h"
 #include "compiler/front/source.h"
-
-#include <clang-c/Index.h>
 
 typedef LIST(CXCursor) cursor_list;
 
@@ -21,11 +20,13 @@ CXCursor cursor_last_child(CXCursor cursor);
 bool cursor_any(CXCursor cursor, bool (*test)(CXCursor cursor, void *context), void *context);
 
 /* Offsets in the text. A statement's end includes its semicolon. */
+size_t location_offset(CXSourceLocation location);
 size_t cursor_begin(CXCursor cursor);
 size_t cursor_end(CXCursor cursor);
 size_t statement_end(const struct source *source, CXCursor statement);
 bool cursor_encloses(CXCursor outer, CXCursor inner);
 
+const char *take_string(struct arena *arena, CXString string); /* and disposes of it */
 const char *cursor_name(struct arena *arena, CXCursor cursor);
 const char *cursor_text(const struct source *source, CXCursor cursor);
 const char *type_spelling(struct arena *arena, CXType type);

@@ -8,16 +8,16 @@ static struct value number(struct expr *expr)
 
 struct expr *lower_constant(struct lowering *lower, CXCursor cursor)
 {
-    enum type type = number_type(lower, clang_getCursorType(cursor));
-    CXEvalResult result = clang_Cursor_Evaluate(cursor);
+    enum type type = number_type(lower, clang.getCursorType(cursor));
+    CXEvalResult result = clang.Cursor_Evaluate(cursor);
     if (!result)
         return NULL;
     struct expr *constant = NULL;
-    if (clang_EvalResult_getKind(result) == CXEval_Float && type_is_float(type))
-        constant = ir_real(lower->kernel, type, clang_EvalResult_getAsDouble(result));
-    else if (clang_EvalResult_getKind(result) == CXEval_Int && !type_is_float(type))
-        constant = ir_integer(lower->kernel, type, clang_EvalResult_getAsLongLong(result));
-    clang_EvalResult_dispose(result);
+    if (clang.EvalResult_getKind(result) == CXEval_Float && type_is_float(type))
+        constant = ir_real(lower->kernel, type, clang.EvalResult_getAsDouble(result));
+    else if (clang.EvalResult_getKind(result) == CXEval_Int && !type_is_float(type))
+        constant = ir_integer(lower->kernel, type, clang.EvalResult_getAsLongLong(result));
+    clang.EvalResult_dispose(result);
     return constant;
 }
 
@@ -54,9 +54,9 @@ struct value cast_pointer(struct lowering *lower, struct value value, CXType poi
     if (value.number)
         refuse(lower, "it turns a number into a pointer");
     if (value.target.kind == PLACE_NULL ||
-        clang_equalTypes(clang_getUnqualifiedType(pointee),
-                         clang_getUnqualifiedType(value.target.type))) {
-        value.target.type = clang_isVolatileQualifiedType(pointee) ? pointee : value.target.type;
+        clang.equalTypes(clang.getUnqualifiedType(pointee),
+                         clang.getUnqualifiedType(value.target.type))) {
+        value.target.type = clang.isVolatileQualifiedType(pointee) ? pointee : value.target.type;
         return value;
     }
     if (value.target.kind != PLACE_MEMORY)
@@ -68,13 +68,13 @@ struct value cast_pointer(struct lowering *lower, struct value value, CXType poi
 
 static struct value lower_cast(struct lowering *lower, CXCursor cast)
 {
-    CXType type = clang_getCanonicalType(clang_getCursorType(cast));
+    CXType type = clang.getCanonicalType(clang.getCursorType(cast));
 
     struct value value = lower_value(lower, cursor_last_child(cast));
     if (type_is_array(type)) /* an array parameter, which is already a pointer */
         return value;
     if (type.kind == CXType_Pointer)
-        return cast_pointer(lower, value, clang_getCanonicalType(clang_getPointeeType(type)));
+        return cast_pointer(lower, value, clang.getCanonicalType(clang.getPointeeType(type)));
     if (type.kind == CXType_Bool)
         value.number = truth_of(lower, value);
     if (!value.number)
@@ -186,7 +186,7 @@ static struct value kept(struct lowering *lower, struct value value)
 static struct value lower_modification(struct lowering *lower, CXCursor expression, bool wanted)
 {
     cursor_list parts = cursor_children(lower->arena, expression);
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(expression);
+    enum CXUnaryOperatorKind unary = clang.getCursorUnaryOperatorKind(expression);
     struct stmt **begin = lower->tail;
     struct place place = lower_place(lower, parts.items[0]);
     struct operand left = operand_since(lower, begin, (struct value){.target = place});
@@ -204,7 +204,7 @@ static struct value lower_modification(struct lowering *lower, CXCursor expressi
         struct value before = place_read(lower, place);
         check_order(lower, operand_since(lower, lower->tail, before), right);
         bool rises = unary == CXUnaryOperator_PostInc || unary == CXUnaryOperator_PreInc;
-        enum op op = parts.count == 2 ? op_of(clang_getCursorBinaryOperatorKind(expression))
+        enum op op = parts.count == 2 ? op_of(clang.getCursorBinaryOperatorKind(expression))
                      : rises          ? OP_ADD
                                       : OP_SUBTRACT;
         after = operate(lower, op, before, after);
@@ -225,7 +225,7 @@ static struct value lower_modification(struct lowering *lower, CXCursor expressi
 static struct value lower_binary(struct lowering *lower, CXCursor expression)
 {
     cursor_list parts = cursor_children(lower->arena, expression);
-    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(expression);
+    enum CXBinaryOperatorKind kind = clang.getCursorBinaryOperatorKind(expression);
     if (kind == CXBinaryOperator_Comma) {
         lower_effects(lower, parts.items[0]);
         return lower_value(lower, parts.items[1]);
@@ -247,7 +247,7 @@ static struct value lower_unary(struct lowering *lower, CXCursor expression)
 {
     struct kernel *kernel = lower->kernel;
     CXCursor operand = cursor_last_child(expression);
-    switch (clang_getCursorUnaryOperatorKind(expression)) {
+    switch (clang.getCursorUnaryOperatorKind(expression)) {
     case CXUnaryOperator_AddrOf:
         return place_address(lower, lower_place(lower, operand));
     case CXUnaryOperator_Deref:
@@ -278,7 +278,7 @@ static bool jumps(CXCursor cursor, void *unused)
 static struct value lower_block_value(struct lowering *lower, CXCursor expression)
 {
     cursor_list parts = cursor_children(lower->arena, cursor_last_child(expression));
-    if (!parts.count || !clang_isExpression(parts.items[parts.count - 1].kind) ||
+    if (!parts.count || !clang.isExpression(parts.items[parts.count - 1].kind) ||
         cursor_any(expression, jumps, NULL))
         refuse(lower, "it has statements inside an expression, at line %d", lower->line);
     for (int i = 0; i + 1 < parts.count; i++)
@@ -309,7 +309,7 @@ static struct value dispatch(struct lowering *lower, CXCursor expression)
     case CXCursor_ParenExpr:
         return lower_value(lower, cursor_last_child(expression));
     case CXCursor_DeclRefExpr:
-        if (clang_Cursor_isNull(cursor_variable(expression)))
+        if (clang.Cursor_isNull(cursor_variable(expression)))
             return lower_known(lower, expression);
         return place_read(lower, lower_place(lower, expression));
     case CXCursor_ArraySubscriptExpr:
@@ -341,10 +341,10 @@ struct value lower_value(struct lowering *lower, CXCursor expression)
 void lower_effects(struct lowering *lower, CXCursor expression)
 {
     enter(lower);
-    bool is_void = clang_getCursorType(expression).kind == CXType_Void;
+    bool is_void = clang.getCursorType(expression).kind == CXType_Void;
     if (expression.kind == CXCursor_ParenExpr ||
         (expression.kind == CXCursor_CStyleCastExpr && is_void) ||
-        clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Extension) {
+        clang.getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Extension) {
         lower_effects(lower, cursor_last_child(expression));
     } else if (expression.kind == CXCursor_StmtExpr && is_void &&
                !cursor_any(expression, jumps, NULL)) {

@@ -28,11 +28,11 @@ static bool is_fatal(struct lowering *lower, CXCursor code, int depth)
     while (last.kind == CXCursor_CompoundStmt)
         last = cursor_last_child(last);
     CXCursor callee =
-        last.kind == CXCursor_CallExpr ? clang_getCursorReferenced(last) : clang_getNullCursor();
+        last.kind == CXCursor_CallExpr ? clang.getCursorReferenced(last) : clang.getNullCursor();
     if (callee.kind != CXCursor_FunctionDecl)
         return false;
-    CXCursor definition = clang_getCursorDefinition(callee);
-    bool ends = clang_Cursor_isNull(definition)
+    CXCursor definition = clang.getCursorDefinition(callee);
+    bool ends = clang.Cursor_isNull(definition)
                     ? is_libc_exit(lower, callee)
                     : depth < DEEPEST_CALL &&
                           !function_is_replaceable(lower->source, lower->options, definition) &&
@@ -49,7 +49,7 @@ static bool depends_on_thread(CXCursor cursor, void *context)
     const char *name = cursor_name(lower->arena, cursor);
     CXCursor variable = cursor_variable(cursor);
     const struct directive *own = lower->construct->directive;
-    if (clang_Cursor_isNull(variable))
+    if (clang.Cursor_isNull(variable))
         return starts_with(name, "omp_");
     return variable_is_modified(lower, variable) && !cursor_encloses(lower->body, variable) &&
            !(lower->inlining && cursor_encloses(lower->inlining->function->cursor, variable)) &&

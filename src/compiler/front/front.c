@@ -13,52 +13,27 @@ enum { MOST_ATTEMPTS = 10 };
 /* Parsing more than this would take long beside compiling a small file. */
 enum { LARGEST_WATCHED_TEXT = 400 << 10 };
 
-struct problem {
-    size_t offset;
-    const char *message;
-};
-
 struct front {
     struct arena *arena;
     const struct front_options *options;
     struct source source;
     struct construct *constructs; /* one for each directive */
     struct site **sites;          /* likewise; null where it is no loop */
-    LIST(struct problem) problems;
     function_list functions;
-    CXIndex index;
-    CXTranslationUnit unit; /* null if there was no need to parse, or no way */
-    cursor_list top;
-    int next, last; /* the directives of the function in hand that have no statement yet */
+    struct tree tree; /* zeroed if there was no need to parse */
+    int next, last;   /* the directives of the function in hand that have no statement yet */
 };
-
-static void collect_problems(struct front *front, CXTranslationUnit unit)
-{
-    for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
-        unsigned offset;
-        clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), NULL, NULL, NULL,
-                                   &offset);
-        const struct source_line *line = source_line_at(&front->source, offset);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error && !line->system) {
-            CXString text = clang_getDiagnosticSpelling(diagnostic);
-            PUSH(front->arena, front->problems,
-                 {offset, arena_format(front->arena, "libclang cannot parse line %d: %s",
-                                       line->number, clang_getCString(text))});
-            clang_disposeString(text);
-        }
-        clang_disposeDiagnostic(diagnostic);
-    }
-}
 
 /* An error inside a function spoils that function; one outside may have spoilt any type. */
 static void blame_functions(struct front *front)
 {
     const char *general = NULL;
-    for (int i = front->problems.count - 1; i >= 0; i--) {
-        struct problem problem = front->problems.items[i];
-        struct function *function = function_at(front->functions, problem.offset);
-        *(function ? &function->problem : &general) = problem.message;
+    for (int i = front->tree.flaws.count - 1; i >= 0; i--) {
+        struct flaw flaw = front->tree.flaws.items[i];
+        struct function *function = function_at(front->functions, flaw.at);
+        *(function ? &function->problem : &general) =
+            arena_format(front->arena, "libclang cannot parse line %d: %s",
+                         source_line_at(&front->source, flaw.at)->number, flaw.message);
     }
     for (int i = 0; general && i < front->functions.count; i++)
         front->functions.items[i].problem = general;
@@ -68,7 +43,7 @@ static void blame_functions(struct front *front)
 static bool attach(CXCursor cursor, void *context)
 {
     struct front *front = context;
-    if (!clang_isStatement(cursor.kind) && !clang_isExpression(cursor.kind))
+    if (!clang.isStatement(cursor.kind) && !clang.isExpression(cursor.kind))
         return false;
     for (; front->next < front->last; front->next++) {
         struct construct *construct = &front->constructs[front->next];
@@ -90,7 +65,7 @@ static bool nest_constructs(struct front *front, const struct function *function
         while (open && cursor_end(open->statement) <= at->directive->start)
             open = open->outer;
         at->outer = open;
-        if (!clang_Cursor_isNull(at->statement))
+        if (!clang.Cursor_isNull(at->statement))
             open = at;
         else if (!at->directive->standalone && !directive_is(at->directive, "ordered"))
             return false;
@@ -172,14 +147,14 @@ static void read_function(struct front *front, struct function *function)
 
 static void read_functions(struct front *front)
 {
-    front->index = clang_createIndex(0, 0);
-    if (!(front->unit = parse_source(&front->source, front->options, front->index)))
-        return;
-    collect_problems(front, front->unit);
-    cursor_list top = front->top =
-        cursor_children(front->arena, clang_getTranslationUnitCursor(front->unit));
+    front->constructs = NEW_ARRAY(front->arena, struct construct, front->source.directives.count);
+    for (int i = 0; i < front->source.directives.count; i++)
+        front->constructs[i] = (struct construct){.directive = &front->source.directives.items[i],
+                                                  .statement = clang.getNullCursor()};
+    front->tree = parse_source(&front->source, front->options);
+    cursor_list top = front->tree.top;
     for (int i = 0; i < top.count; i++)
-        if (top.items[i].kind == CXCursor_FunctionDecl && clang_isCursorDefinition(top.items[i]))
+        if (top.items[i].kind == CXCursor_FunctionDecl && clang.isCursorDefinition(top.items[i]))
             PUSH(front->arena, front->functions, {.cursor = top.items[i]});
     blame_functions(front);
     for (int i = 0; i < front->functions.count; i++)
@@ -209,6 +184,18 @@ static bool is_small(const struct front *front)
            (most == LONG_MAX || front->source.length <= LARGEST_WATCHED_TEXT);
 }
 
+static void do_without_libclang(struct front *front, site_list sites, const char *cause)
+{
+    say("warning: loops stay as written, since libclang cannot be loaded: %s", cause);
+    for (int i = 0; i < sites.count; i++)
+        sites.items[i]->reason = arena_format(front->arena, "libclang cannot be loaded: %s", cause);
+}
+
+void front_prepare(void)
+{
+    libclang_load(&(struct yoke_status){0});
+}
+
 struct front *front_open(struct arena *arena, const char *text, size_t length,
                          const struct front_options *options, site_list *sites)
 {
@@ -218,20 +205,22 @@ struct front *front_open(struct arena *arena, const char *text, size_t length,
     if (!attach_costs(&front->source))
         return NULL;
     int count = front->source.directives.count;
-    front->constructs = NEW_ARRAY(arena, struct construct, count);
     front->sites = NEW_ARRAY(arena, struct site *, count);
     *sites = (site_list){0};
     for (int i = 0; i < count; i++) {
         const struct directive *directive = &front->source.directives.items[i];
-        front->constructs[i] =
-            (struct construct){.directive = directive, .statement = clang_getNullCursor()};
         if (directive->is_loop) {
             front->sites[i] = new_site(front, directive);
             PUSH(arena, *sites, front->sites[i]);
         }
     }
-    if (!options->refusal && (sites->count || (is_small(front) && !options->never_watches)))
+    if (options->refusal || (!sites->count && (!is_small(front) || options->never_watches)))
+        return front;
+    struct yoke_status absence;
+    if (libclang_load(&absence))
         read_functions(front);
+    else if (sites->count)
+        do_without_libclang(front, *sites, absence.message);
     return front;
 }
 
@@ -246,13 +235,10 @@ script front_close(struct front *front)
                               .constructs = front->constructs,
                               .sites = front->sites,
                               .functions = front->functions};
-    script all = is_wanted && front->unit && !front->options->never_watches
-                     ? watch_file(&watcher, front->top)
+    script all = is_wanted && front->tree.unit && !front->options->never_watches
+                     ? watch_file(&watcher, front->tree.top)
                      : (script){0};
-    if (front->unit)
-        clang_disposeTranslationUnit(front->unit);
-    if (front->index)
-        clang_disposeIndex(front->index);
+    tree_free(&front->tree);
     return all;
 }
 

@@ -18,6 +18,9 @@ struct front_options {
     const char *refusal; /* why no loop may lift, or null */
 };
 
+/* Loads libclang ahead of need, for a caller that would otherwise only wait. */
+void front_prepare(void);
+
 /* `text` ends in a null byte. A site's kernel is null where the front end refused it. Returns
  * null, having said why, if a `#pragma yoke` is misused. */
 struct front *front_open(struct arena *arena, const char *text, size_t length,

@@ -26,7 +26,7 @@ static const char *bound_text(struct reading *reading, CXCursor bound)
         if (cursor_mentions(bound, lower->bindings.items[i].declaration))
             refuse(lower, "the bounds of a collapsed loop depend on '%s'",
                    lower->bindings.items[i].variable->name);
-    if (type_is_float(number_type(lower, clang_getCursorType(bound))))
+    if (type_is_float(number_type(lower, clang.getCursorType(bound))))
         refuse(lower, "its header compares or steps in floating point");
     if (lower->attempt.forks && cursor_any(bound, is_threadprivate, lower))
         refuse(lower, "its header uses a variable of which each thread has its own");
@@ -38,11 +38,11 @@ static CXCursor read_start(struct reading *reading, CXCursor start)
 {
     struct lowering *lower = reading->lower;
     if (start.kind == CXCursor_DeclStmt) {
-        reading->counter = clang_getCanonicalCursor(cursor_last_child(start));
-        return clang_Cursor_getVarDeclInitializer(reading->counter);
+        reading->counter = clang.getCanonicalCursor(cursor_last_child(start));
+        return clang.Cursor_getVarDeclInitializer(reading->counter);
     }
     if (!cursor_is_binary(start, CXBinaryOperator_Assign))
-        return clang_getNullCursor();
+        return clang.getNullCursor();
     reading->counter = cursor_variable(cursor_children(lower->arena, start).items[0]);
     return cursor_last_child(start);
 }
@@ -52,13 +52,13 @@ static CXCursor read_advance(struct reading *reading, CXCursor advance)
 {
     struct lowering *lower = reading->lower;
     cursor_list parts = cursor_children(lower->arena, advance);
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(advance);
+    enum CXUnaryOperatorKind unary = clang.getCursorUnaryOperatorKind(advance);
     if (!cursor_modifies(advance) || !cursor_is_variable(parts.items[0], reading->counter))
         refuse(lower, "its header is not in OpenMP's canonical form");
     if (parts.count == 1) {
         reading->header->step_is_negated =
             unary == CXUnaryOperator_PostDec || unary == CXUnaryOperator_PreDec;
-        return clang_getNullCursor();
+        return clang.getNullCursor();
     }
     if (cursor_is_binary(advance, CXBinaryOperator_Assign)) {
         advance = cursor_bare(parts.items[1]);
@@ -80,7 +80,7 @@ static void read_condition(struct reading *reading, CXCursor condition, const st
 {
     struct lowering *lower = reading->lower;
     struct header *header = reading->header;
-    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(condition);
+    enum CXBinaryOperatorKind kind = clang.getCursorBinaryOperatorKind(condition);
     bool unequal = kind == CXBinaryOperator_NE;
     if (unequal ? !step : kind < CXBinaryOperator_LT || kind > CXBinaryOperator_GE)
         refuse(lower, "its header is not in OpenMP's canonical form");
@@ -101,7 +101,7 @@ static void read_condition(struct reading *reading, CXCursor condition, const st
 static struct expr *constant_step(struct reading *reading, CXCursor step)
 {
     struct kernel *kernel = reading->lower->kernel;
-    struct expr *value = clang_Cursor_isNull(step) ? ir_integer(kernel, TYPE_I64, 1)
+    struct expr *value = clang.Cursor_isNull(step) ? ir_integer(kernel, TYPE_I64, 1)
                                                    : lower_constant(reading->lower, step);
     if (!value)
         return NULL;
@@ -130,19 +130,19 @@ struct stmt *lower_header(struct lowering *lower, CXCursor loop, int dimension)
 {
     struct kernel *kernel = lower->kernel;
     struct header *header = &lower->site->headers[dimension];
-    struct reading reading = {lower, header, clang_getNullCursor(), clang_getNullCursor()};
+    struct reading reading = {lower, header, clang.getNullCursor(), clang.getNullCursor()};
     struct for_parts parts = for_parts(lower->source, loop);
     CXCursor first = read_start(&reading, parts.start);
-    if (clang_Cursor_isNull(first) || clang_Cursor_isNull(reading.counter))
+    if (clang.Cursor_isNull(first) || clang.Cursor_isNull(reading.counter))
         refuse(lower, "its header is not in OpenMP's canonical form");
-    CXType type = clang_getCursorType(reading.counter);
+    CXType type = clang.getCursorType(reading.counter);
     header->counter = cursor_name(lower->arena, reading.counter);
-    if (clang_getCanonicalType(type).kind == CXType_Pointer || type_is_array(type))
+    if (clang.getCanonicalType(type).kind == CXType_Pointer || type_is_array(type))
         refuse(lower, "its counter '%s' is a pointer", header->counter);
     header->type = number_type(lower, type);
     header->first = bound_text(&reading, first);
     CXCursor step = read_advance(&reading, cursor_bare(parts.advance));
-    header->step = clang_Cursor_isNull(step) ? "1" : bound_text(&reading, step);
+    header->step = clang.Cursor_isNull(step) ? "1" : bound_text(&reading, step);
     check_counter(&reading, parts.start);
 
     struct stmt *stmt =

@@ -6,7 +6,7 @@ const char *odd_attribute(const struct source *source, CXCursor declaration)
     cursor_list parts = cursor_children(source->arena, declaration);
     for (int i = 0; i < parts.count; i++) {
         const char *text = source->text + cursor_begin(parts.items[i]);
-        if (!clang_isAttribute(parts.items[i].kind))
+        if (!clang.isAttribute(parts.items[i].kind))
             continue;
         text += starts_with(text, "__") ? 2 : 0;
         char *word = arena_format(source->arena, "%s", next_word(source->arena, &text));
@@ -24,38 +24,38 @@ const char *odd_attribute(const struct source *source, CXCursor declaration)
 static bool is_weak(CXCursor cursor, void *source)
 {
     const char *text = ((const struct source *)source)->text + cursor_begin(cursor);
-    return clang_isAttribute(cursor.kind) &&
+    return clang.isAttribute(cursor.kind) &&
            (starts_with(text, "weak") || starts_with(text, "__weak"));
 }
 
 bool function_is_replaceable(const struct source *source, const struct front_options *options,
                              CXCursor definition)
 {
-    if (clang_getCursorLinkage(definition) != CXLinkage_External)
+    if (clang.getCursorLinkage(definition) != CXLinkage_External)
         return false;
     return source->has_weak_pragma ||
-           (clang_Cursor_hasAttrs(definition) && cursor_any(definition, is_weak, (void *)source)) ||
+           (clang.Cursor_hasAttrs(definition) && cursor_any(definition, is_weak, (void *)source)) ||
            (options->interposable &&
-            clang_getCursorVisibility(definition) == CXVisibility_Default &&
-            !clang_Cursor_isFunctionInlined(definition));
+            clang.getCursorVisibility(definition) == CXVisibility_Default &&
+            !clang.Cursor_isFunctionInlined(definition));
 }
 
 static void check_callee(struct lowering *lower, CXCursor call, const struct function *function,
                          const char *name)
 {
     CXCursor definition = function->cursor;
-    CXType type = clang_getCursorType(definition);
-    int parameters = clang_Cursor_getNumArguments(definition);
+    CXType type = clang.getCursorType(definition);
+    int parameters = clang.Cursor_getNumArguments(definition);
     if (function->problem)
         refuse(lower, "it calls '%s', and %s", name, function->problem);
     for (const struct inlining *outer = lower->inlining; outer; outer = outer->outer)
         if (outer->function == function)
             refuse(lower, "it calls '%s' recursively", name);
     bool has_prototype =
-        clang_getCanonicalType(clang_getCursorType(clang_getCursorReferenced(call))).kind ==
+        clang.getCanonicalType(clang.getCursorType(clang.getCursorReferenced(call))).kind ==
         CXType_FunctionProto;
-    if (parameters != clang_Cursor_getNumArguments(call) ||
-        (parameters && (!has_prototype || clang_isFunctionTypeVariadic(type))))
+    if (parameters != clang.Cursor_getNumArguments(call) ||
+        (parameters && (!has_prototype || clang.isFunctionTypeVariadic(type))))
         refuse(lower, "it calls '%s', which has no prototype or takes more arguments than it names",
                name);
     if (function_is_replaceable(lower->source, lower->options, definition))
@@ -68,17 +68,17 @@ static void check_callee(struct lowering *lower, CXCursor call, const struct fun
 
 static void pass_arguments(struct lowering *lower, CXCursor call, const struct inlining *inlining)
 {
-    int count = clang_Cursor_getNumArguments(call);
+    int count = clang.Cursor_getNumArguments(call);
     struct operand *operands = NEW_ARRAY(lower->arena, struct operand, count);
     for (int i = 0; i < count; i++) {
-        CXCursor parameter = clang_Cursor_getArgument(inlining->function->cursor, (unsigned)i);
+        CXCursor parameter = clang.Cursor_getArgument(inlining->function->cursor, (unsigned)i);
         struct place place = {.kind = PLACE_PRIVATE,
-                              .type = clang_getCanonicalType(clang_getCursorType(parameter)),
-                              .declaration = clang_getCanonicalCursor(parameter),
+                              .type = clang.getCanonicalType(clang.getCursorType(parameter)),
+                              .declaration = clang.getCanonicalCursor(parameter),
                               .instance = inlining->instance,
                               .path = cursor_name(lower->arena, parameter)};
         struct stmt **begin = lower->tail;
-        define(lower, place, clang_Cursor_getArgument(call, (unsigned)i));
+        define(lower, place, clang.Cursor_getArgument(call, (unsigned)i));
         operands[i] = operand_since(lower, begin, (struct value){0});
         for (int earlier = 0; earlier < i; earlier++)
             check_order(lower, operands[earlier], operands[i]);
@@ -89,7 +89,7 @@ struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor defin
 {
     const char *name = cursor_name(lower->arena, definition);
     struct function *function = function_at(lower->functions, cursor_begin(definition));
-    if (!function || !clang_equalCursors(function->cursor, definition))
+    if (!function || !clang.equalCursors(function->cursor, definition))
         refuse(lower, "it calls the nested function '%s'", name);
     check_callee(lower, call, function, name);
     find_escaping(lower->arena, function);
@@ -103,7 +103,7 @@ struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor defin
     bool is_void = inlining.result.type.kind == CXType_Void;
     pass_arguments(lower, call, &inlining);
     if (!is_void)
-        initialise(lower, inlining.result, clang_getNullCursor());
+        initialise(lower, inlining.result, clang.getNullCursor());
     int line = lower->line;
     lower->inlining = &inlining;
     lower_body(lower, cursor_last_child(definition), FRAME_CALL);
@@ -116,11 +116,11 @@ struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor defin
 
 static bool declares(CXCursor cursor, void *name)
 {
-    if (!clang_isDeclaration(cursor.kind) || cursor.kind == CXCursor_FieldDecl)
+    if (!clang.isDeclaration(cursor.kind) || cursor.kind == CXCursor_FieldDecl)
         return false;
-    CXString spelling = clang_getCursorSpelling(cursor);
-    bool same = same_text(clang_getCString(spelling), name);
-    clang_disposeString(spelling);
+    CXString spelling = clang.getCursorSpelling(cursor);
+    bool same = same_text(clang.getCString(spelling), name);
+    clang.disposeString(spelling);
     return same;
 }
 
@@ -131,8 +131,8 @@ void check_visible(struct lowering *lower, CXCursor global)
         return;
     char *name = arena_format(lower->arena, "%s", cursor_name(lower->arena, global));
     if (cursor_begin(global) > cursor_begin(lower->function->cursor) ||
-        clang_getCursorLexicalParent(global).kind != CXCursor_TranslationUnit ||
-        clang_getCanonicalType(clang_getCursorType(global)).kind == CXType_IncompleteArray)
+        clang.getCursorLexicalParent(global).kind != CXCursor_TranslationUnit ||
+        clang.getCanonicalType(clang.getCursorType(global)).kind == CXType_IncompleteArray)
         refuse(lower, "it uses '%s', which is not fully declared before the loop's function", name);
     for (const struct construct *around = lower->construct->outer; around; around = around->outer) {
         const struct clause *otherwise = directive_clause(around->directive, "default");

@@ -99,9 +99,9 @@ void lower_jump(struct lowering *lower, CXCursor jump)
     if (!frame)
         refuse(lower, "it jumps out of the loop at line %d", lower->line);
     CXCursor value = cursor_last_child(jump);
-    if (!clang_Cursor_isNull(value) && lower->inlining->result.type.kind == CXType_Void)
+    if (!clang.Cursor_isNull(value) && lower->inlining->result.type.kind == CXType_Void)
         lower_effects(lower, value);
-    else if (!clang_Cursor_isNull(value))
+    else if (!clang.Cursor_isNull(value))
         initialise(lower, lower->inlining->result, value);
     if (jump.kind == CXCursor_BreakStmt && frame->kind == FRAME_LOOP)
         append(lower, new_stmt(lower->kernel, STMT_BREAK, lower->line));

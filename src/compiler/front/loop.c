@@ -169,7 +169,7 @@ static void store_results(struct lowering *lower)
             cursor_encloses(lower->body, binding.declaration) ||
             !directive_lists(lower->construct->directive, "lastprivate", name))
             continue;
-        CXType declared = clang_getCanonicalType(clang_getCursorType(binding.declaration));
+        CXType declared = clang.getCanonicalType(clang.getCursorType(binding.declaration));
         if (declared.kind == CXType_Pointer || declared.kind == CXType_Record ||
             type_is_array(declared))
             refuse(lower, "'%s' is lastprivate, and is not a number", name);
@@ -177,7 +177,7 @@ static void store_results(struct lowering *lower)
         struct stmt *store = new_stmt(kernel, STMT_STORE, lower->line);
         store->array = capture_array(
             lower, name, arena_format(lower->arena, "&yoke_result%d", lower->site->results.count),
-            clang_getCursorType(binding.declaration));
+            clang.getCursorType(binding.declaration));
         store->array->is_result = true;
         store->offset = ir_integer(kernel, TYPE_I64, 0);
         store->value = ir_variable(kernel, binding.variable);
@@ -270,7 +270,7 @@ static const char *team_limit_of(struct lowering *lower)
         const char *name = binding->variable->name;
         if (binding->variable->reduction != REDUCE_NONE &&
             (!(binding->variable->guard || directive_lists(own, "reduction", name)) ||
-             clang_Cursor_getStorageClass(binding->declaration) == CX_SC_Register))
+             clang.Cursor_getStorageClass(binding->declaration) == CX_SC_Register))
             return arena_format(lower->arena, "each thread may go on to use its own part of '%s'",
                                 name);
     }

@@ -44,7 +44,7 @@ static void initialise_parts(struct lowering *lower, struct place place, cursor_
     }
     for (int i = 0; i < parts.count; i++)
         if (!given[i].begin)
-            initialise(lower, parts.items[i], clang_getNullCursor());
+            initialise(lower, parts.items[i], clang.getNullCursor());
 }
 
 /* With no initialiser, an object is zeroed: its value is indeterminate anyway, and this shows
@@ -52,15 +52,15 @@ static void initialise_parts(struct lowering *lower, struct place place, cursor_
 void initialise(struct lowering *lower, struct place place, CXCursor initialiser)
 {
     bool listed = initialiser.kind == CXCursor_InitListExpr,
-         absent = clang_Cursor_isNull(initialiser);
+         absent = clang.Cursor_isNull(initialiser);
     enter(lower);
     if (is_aggregate(place) && (listed || absent)) {
         initialise_parts(lower, place,
                          absent ? (cursor_list){0} : cursor_children(lower->arena, initialiser));
     } else if (is_aggregate(place)) {
-        CXType given = clang_getCanonicalType(clang_getCursorType(initialiser));
-        if (!clang_equalTypes(clang_getUnqualifiedType(given),
-                              clang_getUnqualifiedType(place.type)))
+        CXType given = clang.getCanonicalType(clang.getCursorType(initialiser));
+        if (!clang.equalTypes(clang.getUnqualifiedType(given),
+                              clang.getUnqualifiedType(place.type)))
             refuse(lower, "it initialises '%s' with designators or without inner braces",
                    cursor_name(lower->arena, place.declaration));
         place_copy(lower, place, lower_place(lower, initialiser));
@@ -82,8 +82,8 @@ static bool is_known(struct value value)
  * points at a private object. */
 void define(struct lowering *lower, struct place place, CXCursor initialiser)
 {
-    if (is_aggregate(place) || clang_Cursor_isNull(initialiser) ||
-        clang_isVolatileQualifiedType(place.type) ||
+    if (is_aggregate(place) || clang.Cursor_isNull(initialiser) ||
+        clang.isVolatileQualifiedType(place.type) ||
         variable_is_modified(lower, place.declaration) ||
         variable_is_addressed(lower, place.declaration)) {
         initialise(lower, place, initialiser);
@@ -107,22 +107,22 @@ void lower_declaration(struct lowering *lower, CXCursor declaration)
 {
     if (declaration.kind != CXCursor_VarDecl)
         return;
-    CXType type = clang_getCursorType(declaration);
-    CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
-    if (clang_Cursor_hasAttrs(declaration) ||
-        (clang_Cursor_hasVarDeclGlobalStorage(declaration) &&
-         (!type_is_constant(type) || clang_Cursor_isNull(initialiser))))
+    CXType type = clang.getCursorType(declaration);
+    CXCursor initialiser = clang.Cursor_getVarDeclInitializer(declaration);
+    if (clang.Cursor_hasAttrs(declaration) ||
+        (clang.Cursor_hasVarDeclGlobalStorage(declaration) &&
+         (!type_is_constant(type) || clang.Cursor_isNull(initialiser))))
         refuse(lower, "it declares '%s' static, extern or with attributes",
                cursor_name(lower->arena, declaration));
-    struct place place = place_of_variable(lower, clang_getCanonicalCursor(declaration), type);
-    if (place.kind == PLACE_PRIVATE || !clang_Cursor_isNull(initialiser))
+    struct place place = place_of_variable(lower, clang.getCanonicalCursor(declaration), type);
+    if (place.kind == PLACE_PRIVATE || !clang.Cursor_isNull(initialiser))
         define(lower, place, initialiser);
 }
 
 struct place unnamed_place(struct lowering *lower, CXCursor maker, const char *name)
 {
     return (struct place){.kind = PLACE_PRIVATE,
-                          .type = clang_getCanonicalType(clang_getCursorType(maker)),
+                          .type = clang.getCanonicalType(clang.getCursorType(maker)),
                           .declaration = maker,
                           .instance = ++lower->instances,
                           .path = name};

@@ -10,7 +10,7 @@ static struct expr *offset_constant(struct lowering *lower, long bytes)
 
 static bool is_variable_length(CXType type)
 {
-    for (; type_is_array(type); type = clang_getArrayElementType(type))
+    for (; type_is_array(type); type = clang.getArrayElementType(type))
         if (type.kind == CXType_VariableArray)
             return true;
     return false;
@@ -21,7 +21,7 @@ struct expr *place_bytes(struct lowering *lower, struct place place)
     if (is_variable_length(place.type) && place.path)
         return capture(lower, "bytes", arena_format(lower->arena, "sizeof(%s)", place.path),
                        TYPE_I64);
-    long long bytes = is_variable_length(place.type) ? -1 : clang_Type_getSizeOf(place.type);
+    long long bytes = is_variable_length(place.type) ? -1 : clang.Type_getSizeOf(place.type);
     if (bytes <= 0)
         refuse(lower, "it steps over '%s', whose size is not known before the loop starts",
                type_spelling(lower->arena, place.type));
@@ -39,7 +39,7 @@ struct place place_of_variable(struct lowering *lower, CXCursor declaration, CXT
         .kind =
             of_callee || variable_is_private(lower, declaration) ? PLACE_PRIVATE : PLACE_CAPTURED,
         .instance = of_callee ? call->instance : 0,
-        .type = clang_getCanonicalType(type),
+        .type = clang.getCanonicalType(type),
         .declaration = declaration,
         .path = cursor_name(lower->arena, declaration),
     };
@@ -83,18 +83,18 @@ struct value pointer_add(struct lowering *lower, struct value pointer, struct ex
 static struct place member(struct lowering *lower, struct place whole, CXCursor field)
 {
     const char *name = cursor_name(lower->arena, field);
-    CXCursor record = clang_getCursorSemanticParent(field);
-    CXType type = clang_getCanonicalType(clang_getCursorType(field));
-    if (record.kind != CXCursor_StructDecl || clang_Cursor_isBitField(field) ||
-        clang_Cursor_isAnonymousRecordDecl(record))
+    CXCursor record = clang.getCursorSemanticParent(field);
+    CXType type = clang.getCanonicalType(clang.getCursorType(field));
+    if (record.kind != CXCursor_StructDecl || clang.Cursor_isBitField(field) ||
+        clang.Cursor_isAnonymousRecordDecl(record))
         refuse(lower, "it uses '%s', a bit-field or a member of a union or of an unnamed struct",
                name);
-    if (clang_isVolatileQualifiedType(whole.type))
+    if (clang.isVolatileQualifiedType(whole.type))
         refuse(lower, "it uses a volatile object");
-    long long bytes = clang_Cursor_getOffsetOfField(field) / 8,
-              alignment = clang_Type_getAlignOf(type);
+    long long bytes = clang.Cursor_getOffsetOfField(field) / 8,
+              alignment = clang.Type_getAlignOf(type);
     if (bytes < 0 || alignment <= 0 || bytes % alignment ||
-        clang_Type_getAlignOf(whole.type) < alignment)
+        clang.Type_getAlignOf(whole.type) < alignment)
         refuse(lower, "it uses '%s', a member of a packed struct", name);
     struct place part = moved(lower, whole, offset_constant(lower, bytes));
     part.type = type;
@@ -117,8 +117,8 @@ struct place lower_place(struct lowering *lower, CXCursor expression)
     CXCursor variable = cursor_variable(expression);
     struct place place;
     enter(lower);
-    if (!clang_Cursor_isNull(variable)) {
-        place = place_of_variable(lower, variable, clang_getCursorType(cursor_bare(expression)));
+    if (!clang.Cursor_isNull(variable)) {
+        place = place_of_variable(lower, variable, clang.getCursorType(cursor_bare(expression)));
     } else if (expression.kind == CXCursor_ParenExpr || cursor_is_conversion(expression)) {
         place = lower_place(lower, parts.items[0]);
     } else if (expression.kind == CXCursor_ArraySubscriptExpr) {
@@ -131,14 +131,14 @@ struct place lower_place(struct lowering *lower, CXCursor expression)
     } else if (expression.kind == CXCursor_CompoundLiteralExpr) {
         place = unnamed_place(lower, expression, "literal");
         initialise(lower, place, cursor_last_child(expression));
-    } else if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
+    } else if (clang.getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
         place = target_of(lower, lower_value(lower, parts.items[0]));
     } else if (expression.kind == CXCursor_MemberRefExpr && parts.count == 1) {
         bool direct =
-            clang_getCanonicalType(clang_getCursorType(parts.items[0])).kind == CXType_Record;
+            clang.getCanonicalType(clang.getCursorType(parts.items[0])).kind == CXType_Record;
         place = direct ? lower_place(lower, parts.items[0])
                        : target_of(lower, lower_value(lower, parts.items[0]));
-        place = member(lower, place, clang_getCursorReferenced(expression));
+        place = member(lower, place, clang.getCursorReferenced(expression));
     } else {
         refuse(lower, "it uses a struct or array that has no name, at line %d", lower->line);
     }
@@ -163,14 +163,14 @@ static struct place pointed_at(struct lowering *lower, struct place place)
 
 struct binding *find_binding(struct lowering *lower, struct place place, enum type type)
 {
-    long long size = clang_Type_getSizeOf(clang_getCursorType(place.declaration));
+    long long size = clang.Type_getSizeOf(clang.getCursorType(place.declaration));
     if (place.field && (place.field < 0 || place.field >= size))
         refuse(lower, "it indexes past the end of '%s'",
                cursor_name(lower->arena, place.declaration));
     for (int i = 0; i < lower->bindings.count; i++) {
         struct binding *binding = &lower->bindings.items[i];
         if (binding->field == place.field && binding->instance == place.instance &&
-            clang_equalCursors(binding->declaration, place.declaration)) {
+            clang.equalCursors(binding->declaration, place.declaration)) {
             check_guard(lower, binding->variable);
             return binding;
         }
@@ -187,7 +187,7 @@ static struct value read_pointer(struct lowering *lower, struct place place)
     struct place target = pointed_at(lower, place);
     target.kind = PLACE_MEMORY;
     target.member = NULL;
-    if (clang_isVolatileQualifiedType(place.type))
+    if (clang.isVolatileQualifiedType(place.type))
         refuse(lower, "it uses a volatile object");
     if (place.kind == PLACE_MEMORY) {
         const struct variable *pointer = peek(lower, place, TYPE_U64);
@@ -284,17 +284,17 @@ place_list place_parts(struct lowering *lower, struct place place)
 {
     place_list parts = {0};
     if (place.type.kind == CXType_Record) {
-        CXCursor record = clang_getTypeDeclaration(place.type);
+        CXCursor record = clang.getTypeDeclaration(place.type);
         cursor_list fields = cursor_children(lower->arena, record);
         for (int i = 0; i < fields.count; i++) {
-            if (clang_Cursor_isAnonymousRecordDecl(fields.items[i]))
+            if (clang.Cursor_isAnonymousRecordDecl(fields.items[i]))
                 refuse(lower, "it uses a struct that has an unnamed member");
             if (fields.items[i].kind == CXCursor_FieldDecl)
                 PUSH(lower->arena, parts, member(lower, place, fields.items[i]));
         }
         return parts;
     }
-    long long count = clang_getArraySize(place.type);
+    long long count = clang.getArraySize(place.type);
     if (count < 0 || count > MOST_PARTS) {
         if (place.kind == PLACE_PRIVATE)
             wish_to_spill(lower, place);
@@ -319,7 +319,7 @@ void place_copy(struct lowering *lower, struct place to, struct place from)
 {
     enter(lower);
     if (to.kind == PLACE_MEMORY && from.kind == PLACE_MEMORY &&
-        clang_getArraySize(to.type) > MOST_COPIED)
+        clang.getArraySize(to.type) > MOST_COPIED)
         refuse(lower, "it copies a struct that holds a long array, which cc does faster");
     if (to.type.kind == CXType_Record || type_is_array(to.type)) {
         place_list targets = place_parts(lower, pinned(lower, to));

@@ -28,7 +28,7 @@ static bool reads(const struct question *question, CXCursor code, int depth)
     const struct lowering *lower = question->lower;
     if (cursor_encloses(question->loop, code) || !cursor_mentions(code, question->variable))
         return false;
-    if (depth > DEEPEST || clang_isExpression(code.kind))
+    if (depth > DEEPEST || clang.isExpression(code.kind))
         return depth > DEEPEST || !overwrites(question, code);
 
     bool in_order = !lower->function->has_goto &&

@@ -10,19 +10,19 @@ static CXCursor root_of(struct arena *arena, CXCursor lvalue)
             return cursor_variable(lvalue);
         cursor_list parts = cursor_children(arena, lvalue);
         if (!parts.count)
-            return clang_getNullCursor();
+            return clang.getNullCursor();
         lvalue = cursor_bare(parts.items[0]);
-        CXType type = clang_getCanonicalType(clang_getCursorType(lvalue));
+        CXType type = clang.getCanonicalType(clang.getCursorType(lvalue));
         bool parameter = cursor_variable(lvalue).kind == CXCursor_ParmDecl;
         if (type.kind != CXType_Record && (!type_is_array(type) || parameter))
-            return clang_getNullCursor();
+            return clang.getNullCursor();
     }
 }
 
 static void add_root(struct arena *arena, cursor_list *list, CXCursor operation)
 {
     CXCursor root = root_of(arena, cursor_children(arena, operation).items[0]);
-    if (!clang_Cursor_isNull(root))
+    if (!clang.Cursor_isNull(root))
         cursor_list_add(arena, list, root);
 }
 
@@ -48,7 +48,7 @@ struct survey {
 static bool note_escaping(CXCursor cursor, void *context)
 {
     struct survey *survey = context;
-    if (clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_AddrOf)
+    if (clang.getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_AddrOf)
         add_root(survey->arena, &survey->function->escaping, cursor);
     survey->function->has_goto |= cursor.kind == CXCursor_LabelStmt;
     return false;
@@ -74,11 +74,11 @@ bool variable_is_addressed(const struct lowering *lower, CXCursor declaration)
 
 bool variable_escapes(const struct lowering *lower, CXCursor declaration)
 {
-    if (clang_Cursor_getStorageClass(declaration) == CX_SC_Register)
+    if (clang.Cursor_getStorageClass(declaration) == CX_SC_Register)
         return false;
-    return clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
+    return clang.Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
            variable_is_addressed(lower, declaration) ||
-           clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Record;
+           clang.getCanonicalType(clang.getCursorType(declaration)).kind == CXType_Record;
 }
 
 bool construct_copies(const struct construct *construct, const char *name)
@@ -117,7 +117,7 @@ static struct variable *bind_sum(struct lowering *lower, CXCursor declaration, c
                                  enum reduction reduction)
 {
     struct variable *sum =
-        new_sum(lower, name, number_type(lower, clang_getCursorType(declaration)), reduction);
+        new_sum(lower, name, number_type(lower, clang.getCursorType(declaration)), reduction);
     PUSH(lower->arena, lower->bindings, {declaration, .variable = sum});
     return sum;
 }
@@ -132,7 +132,7 @@ static enum reduction reduction_named(struct lowering *lower, const char *symbol
 
 static bool is_plain_number(CXCursor declaration)
 {
-    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(declaration)).kind;
+    enum CXTypeKind kind = clang.getCanonicalType(clang.getCursorType(declaration)).kind;
     return kind >= CXType_Char_U && kind <= CXType_Double;
 }
 
@@ -164,7 +164,7 @@ static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration
 {
     if (!lower->site->in_team || lower->site->forks)
         return false;
-    bool automatic = clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1;
+    bool automatic = clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
     if (!lower->parallel)
         return automatic;
     return construct_copies(lower->parallel, name) ||
@@ -173,7 +173,7 @@ static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration
 
 static bool is_reduced_array(const struct lowering *lower, CXCursor declaration, const char *name)
 {
-    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    CXType type = clang.getCanonicalType(clang.getCursorType(declaration));
     return (type_is_array(type) || type.kind == CXType_Pointer) &&
            (directive_lists(lower->construct->directive, "reduction", name) ||
             (lower->parallel && directive_lists(lower->parallel->directive, "reduction", name)));
@@ -231,7 +231,7 @@ static bool decide(struct lowering *lower, CXCursor declaration)
 bool variable_is_private(struct lowering *lower, CXCursor declaration)
 {
     for (int i = 0; i < lower->sharings.count; i++)
-        if (clang_equalCursors(lower->sharings.items[i].declaration, declaration))
+        if (clang.equalCursors(lower->sharings.items[i].declaration, declaration))
             return lower->sharings.items[i].is_private;
     bool is_private = decide(lower, declaration);
     PUSH(lower->arena, lower->sharings, {declaration, is_private});

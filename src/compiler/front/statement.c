@@ -28,14 +28,14 @@ static void lower_exits(struct lowering *lower, CXCursor condition)
 
 static struct stmt *lower_repeat(struct lowering *lower, struct for_parts parts, bool tests_first)
 {
-    if (!clang_Cursor_isNull(parts.start))
+    if (!clang.Cursor_isNull(parts.start))
         lower_statement(lower, parts.start);
     struct stmt *loop = open_loop(lower);
-    if (tests_first && !clang_Cursor_isNull(parts.condition))
+    if (tests_first && !clang.Cursor_isNull(parts.condition))
         lower_exits(lower, parts.condition);
     lower_body(lower, parts.body, FRAME_LOOP);
     lower->line = loop->line;
-    if (!clang_Cursor_isNull(parts.advance))
+    if (!clang.Cursor_isNull(parts.advance))
         lower_effects(lower, parts.advance);
     if (!tests_first)
         lower_exits(lower, parts.condition);
@@ -98,7 +98,7 @@ void check_block(struct lowering *lower, CXCursor block, cursor_list parts)
 
 static void dispatch(struct lowering *lower, CXCursor statement, cursor_list parts)
 {
-    CXCursor none = clang_getNullCursor();
+    CXCursor none = clang.getNullCursor();
     switch (statement.kind) {
     case CXCursor_CompoundStmt:
         check_block(lower, statement, parts);
@@ -155,7 +155,7 @@ void lower_statement(struct lowering *lower, CXCursor statement)
         source_directive_before(lower->source, cursor_begin(statement));
     if (directive && directive != lower->guard && is_guard(directive))
         lower_guarded(lower, directive, statement);
-    else if (clang_isExpression(statement.kind))
+    else if (clang.isExpression(statement.kind))
         lower_effects(lower, statement);
     else if (!lower_fatal(lower, statement))
         dispatch(lower, statement, cursor_children(lower->arena, statement));

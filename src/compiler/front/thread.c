@@ -24,14 +24,14 @@ void bind_to_thread(struct lowering *lower, const char *name, bool needs_clause)
 
 bool variable_is_threadprivate(const struct lowering *lower, CXCursor declaration)
 {
-    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
+    if (clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1)
         return false;
     for (int i = 0; i < lower->source->threadprivates.count; i++)
         if (directive_lists(
                 &lower->source->directives.items[lower->source->threadprivates.items[i]], "",
                 cursor_name(lower->arena, declaration)))
             return true;
-    return clang_getCursorTLSKind(declaration) != CXTLS_None;
+    return clang.getCursorTLSKind(declaration) != CXTLS_None;
 }
 
 bool variable_is_per_thread(const struct lowering *lower, CXCursor declaration)
@@ -54,7 +54,7 @@ void wish_to_spill(struct lowering *lower, struct place place)
     if (!lower->attempt.unrolls)
         lower->wish.unrolls = true;
     else if (variable_is_array(declaration) &&
-             clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
+             clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1)
         cursor_list_add(lower->arena, &lower->wish.spilled, declaration);
 }
 
@@ -62,7 +62,7 @@ void wish_to_spill(struct lowering *lower, struct place place)
  * serves all of a function's. */
 struct place scratch_place(struct lowering *lower, struct place place)
 {
-    long long bytes = clang_Type_getSizeOf(place.type);
+    long long bytes = clang.Type_getSizeOf(place.type);
     if (place.type.kind != CXType_ConstantArray || bytes <= 0 || bytes > LARGEST_SCRATCH_BYTES)
         refuse(lower, "its private array '%s' has no fixed size, or takes more than %d KiB",
                place.path, LARGEST_SCRATCH_BYTES >> 10);

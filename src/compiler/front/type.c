@@ -3,8 +3,8 @@
 
 enum type number_type(struct lowering *lower, CXType type)
 {
-    CXType canonical = clang_getCanonicalType(type);
-    if (clang_isVolatileQualifiedType(canonical))
+    CXType canonical = clang.getCanonicalType(type);
+    if (clang.isVolatileQualifiedType(canonical))
         refuse(lower, "it uses a volatile object");
     switch (canonical.kind) {
     case CXType_Char_S:
@@ -34,7 +34,7 @@ enum type number_type(struct lowering *lower, CXType type)
         return TYPE_F64;
     case CXType_Enum:
         return number_type(lower,
-                           clang_getEnumDeclIntegerType(clang_getTypeDeclaration(canonical)));
+                           clang.getEnumDeclIntegerType(clang.getTypeDeclaration(canonical)));
     default:
         refuse(lower, "it computes with the type '%s'", type_spelling(lower->arena, type));
     }
@@ -42,13 +42,13 @@ enum type number_type(struct lowering *lower, CXType type)
 
 struct expr *convert(struct lowering *lower, struct expr *number, CXType type)
 {
-    if (clang_getCanonicalType(type).kind == CXType_Bool)
+    if (clang.getCanonicalType(type).kind == CXType_Bool)
         number = ir_cast(lower->kernel, TYPE_TRUTH, number);
     return ir_cast(lower->kernel, number_type(lower, type), number);
 }
 
 CXType pointee_of(CXType type)
 {
-    return clang_getCanonicalType(type_is_array(type) ? clang_getArrayElementType(type)
-                                                      : clang_getPointeeType(type));
+    return clang.getCanonicalType(type_is_array(type) ? clang.getArrayElementType(type)
+                                                      : clang.getPointeeType(type));
 }

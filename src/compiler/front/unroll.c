@@ -8,7 +8,7 @@ enum { MOST_TRIPS = 64, TINY_TRIPS = 5, TINY_COPIES = 27, TINY_TEXT = 250 };
 static bool changes_counter(CXCursor cursor, void *counter)
 {
     if (!cursor_modifies(cursor) &&
-        clang_getCursorUnaryOperatorKind(cursor) != CXUnaryOperator_AddrOf)
+        clang.getCursorUnaryOperatorKind(cursor) != CXUnaryOperator_AddrOf)
         return false;
     return cursor_is_variable(cursor_first_child(cursor), *(CXCursor *)counter);
 }
@@ -19,7 +19,7 @@ static bool has_own_steps(CXCursor cursor, void *unused)
     (void)unused;
     return cursor.kind == CXCursor_WhileStmt || cursor.kind == CXCursor_DoStmt ||
            (cursor.kind == CXCursor_CallExpr &&
-            !clang_Cursor_isNull(clang_getCursorDefinition(clang_getCursorReferenced(cursor))));
+            !clang.Cursor_isNull(clang.getCursorDefinition(clang.getCursorReferenced(cursor))));
 }
 
 /* The variable that the start sets, or the null cursor. */
@@ -27,10 +27,10 @@ static CXCursor counter_of(struct lowering *lower, struct for_parts parts)
 {
     if (parts.start.kind == CXCursor_DeclStmt &&
         cursor_children(lower->arena, parts.start).count == 1)
-        return clang_getCanonicalCursor(cursor_last_child(parts.start));
+        return clang.getCanonicalCursor(cursor_last_child(parts.start));
     return cursor_is_binary(parts.start, CXBinaryOperator_Assign)
                ? cursor_variable(cursor_first_child(parts.start))
-               : clang_getNullCursor();
+               : clang.getNullCursor();
 }
 
 /* The constant that a statement gives the counter, if that is all that it does. */
@@ -82,11 +82,11 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
     bool is_tiny = cursor_end(parts.body) - cursor_begin(parts.body) <= TINY_TEXT &&
                    !cursor_any(parts.body, has_own_steps, NULL);
     if ((!is_tiny && !lower->attempt.unrolls) || variable.kind != CXCursor_VarDecl ||
-        clang_Cursor_isNull(parts.condition) || clang_Cursor_isNull(parts.advance) ||
+        clang.Cursor_isNull(parts.condition) || clang.Cursor_isNull(parts.advance) ||
         cursor_any(parts.body, changes_counter, &variable) ||
         variable_is_addressed(lower, variable))
         return false;
-    struct place counter = place_of_variable(lower, variable, clang_getCursorType(variable));
+    struct place counter = place_of_variable(lower, variable, clang.getCursorType(variable));
     if (counter.kind != PLACE_PRIVATE || counter.type.kind < CXType_Char_U ||
         counter.type.kind > CXType_LongLong)
         return false;

@@ -7,7 +7,7 @@
 struct binding *binding_of(const struct part *part, CXCursor variable)
 {
     for (int i = 0; i < part->bindings.count; i++)
-        if (clang_equalCursors(part->bindings.items[i]->variable, variable))
+        if (clang.equalCursors(part->bindings.items[i]->variable, variable))
             return part->bindings.items[i];
     return NULL;
 }
@@ -50,7 +50,7 @@ static void check_travels(struct stream *stream, size_t at, const struct datum *
     const char *name = datum->listed.name;
     enum layout layout = layout_of(datum->variable);
     bool is_section = datum->listed.count;
-    CXType type = is_section ? element_of(datum->variable) : clang_getCursorType(datum->variable);
+    CXType type = is_section ? element_of(datum->variable) : clang.getCursorType(datum->variable);
     const char *pointer = pointer_in(stream->arena, type);
     if (is_section && layout != LAYOUT_POINTER && layout != LAYOUT_ARRAY)
         complain(stream->file, at, "'%s' is neither an array nor a pointer, so it has no section",
@@ -83,7 +83,7 @@ static struct datum *new_datum(struct stream *stream, size_t at, struct datum da
 static CXCursor resolve(struct stream *stream, const struct part *part, struct listed listed)
 {
     CXCursor variable = variable_named(stream, listed.name, scope_of(part));
-    if (clang_Cursor_isNull(variable))
+    if (clang.Cursor_isNull(variable))
         complain(stream->file, part->at, "'%s' is not a variable that is declared here",
                  listed.name);
     return variable;
@@ -92,7 +92,7 @@ static CXCursor resolve(struct stream *stream, const struct part *part, struct l
 static struct datum *with_of(const struct stream *stream, CXCursor variable)
 {
     for (int i = 0; i < stream->with.count; i++)
-        if (clang_equalCursors(stream->with.items[i]->variable, variable))
+        if (clang.equalCursors(stream->with.items[i]->variable, variable))
             return stream->with.items[i];
     return NULL;
 }
@@ -179,7 +179,7 @@ static struct datum *take_from_source(struct stream *stream, const struct part *
 {
     for (int i = 0; i < stream->sourced.count; i++) {
         struct datum *old = stream->sourced.items[i];
-        if (clang_equalCursors(old->variable, variable) && !old->listed.count == !listed.count &&
+        if (clang.equalCursors(old->variable, variable) && !old->listed.count == !listed.count &&
             (!listed.count || (same_text(old->listed.first, listed.first) &&
                                same_text(old->listed.count, listed.count))))
             return old;
@@ -190,7 +190,7 @@ static struct datum *take_from_source(struct stream *stream, const struct part *
             "'%s' comes from the source, so its section cannot depend on what a stage computes",
             listed.name);
     CXCursor last = variable_named(stream, listed.name, cursor_end(stream->body));
-    if (!clang_equalCursors(last, variable))
+    if (!clang.equalCursors(last, variable))
         complain(stream->file, part->at, "the loop has two variables named '%s'; rename one",
                  listed.name);
     struct datum *datum =
@@ -249,7 +249,7 @@ static void keep_as_state(struct stream *stream, struct binding *binding)
     if (!local)
         return;
     cursor_list_add(stream->arena, &stream->states, binding->variable);
-    while (!clang_equalCursors(stream->states.items[++binding->state], binding->variable))
+    while (!clang.equalCursors(stream->states.items[++binding->state], binding->variable))
         ;
 }
 
@@ -272,7 +272,7 @@ static bool has_a_value(const struct stream *stream, const struct part *part, CX
            (!is_per_item(stream, variable) &&
             (variable.kind == CXCursor_ParmDecl ||
              first_use(&stream->before, variable, false, MAY_WRITE) ||
-             !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable))));
+             !clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(variable))));
 }
 
 /* Whether an output section has contents already, and bounds that are known by then. */
@@ -308,7 +308,7 @@ static void bind_output(struct stream *stream, struct part *part, struct binding
 static void bind_in_replica(struct stream *stream, struct part *part, struct binding *binding)
 {
     CXCursor variable = binding->variable;
-    CXType type = clang_getCursorType(variable);
+    CXType type = clang.getCursorType(variable);
     bool is_constant = type_is_constant(type) && !is_in_loop(stream, variable);
     const struct local *local = local_of(stream, variable);
     binding->with = with_of(stream, variable);
@@ -331,7 +331,7 @@ static bool is_changed_by_source(const struct stream *stream, const struct part 
                                  CXCursor variable)
 {
     EACH_USE (use, &part->effects)
-        if (!use->is_beyond && clang_equalCursors(use->variable, variable) &&
+        if (!use->is_beyond && clang.equalCursors(use->variable, variable) &&
             first_overlap(&stream->parts.items[0]->effects, use, MAY_WRITE))
             return true;
     return false;
@@ -349,7 +349,7 @@ static bool only_frees(const struct part *part, CXCursor variable)
 {
     int balance = 0; /* each call of free reads the pointer twice */
     EACH_USE (use, &part->effects)
-        if (clang_equalCursors(use->variable, variable))
+        if (clang.equalCursors(use->variable, variable))
             balance += use->deed == FREES ? -2 : 1;
     return !balance;
 }
@@ -359,7 +359,7 @@ static void bind_in_serial(struct stream *stream, struct part *part, struct bind
     CXCursor variable = binding->variable;
     const struct part *writer = writer_before(stream, part, variable);
     const struct binding *given = binding_of(writer, variable);
-    bool is_value = !pointer_in(stream->arena, clang_getCursorType(variable)) &&
+    bool is_value = !pointer_in(stream->arena, clang.getCursorType(variable)) &&
                     layout_of(variable) != LAYOUT_POINTER;
     bool changes = writes(part, variable, WRITES), is_given = given && given->out;
     bool is_scratch =
@@ -405,13 +405,13 @@ static void bind_clauses(struct stream *stream, struct part *part)
     for (const struct listed *at = pragma->in.items; at < pragma->in.items + pragma->in.count;
          at++) {
         CXCursor variable = resolve(stream, part, *at);
-        if (!clang_Cursor_isNull(variable) && !is_own_state(stream, part, variable))
+        if (!clang.Cursor_isNull(variable) && !is_own_state(stream, part, variable))
             take(stream, part, binding_for(stream, part, variable), *at);
     }
     for (const struct listed *at = pragma->out.items; at < pragma->out.items + pragma->out.count;
          at++) {
         CXCursor variable = resolve(stream, part, *at);
-        if (!clang_Cursor_isNull(variable))
+        if (!clang.Cursor_isNull(variable))
             give(stream, part, binding_for(stream, part, variable), *at);
         bind_names_in(stream, part, at->first);
         bind_names_in(stream, part, at->count);
@@ -445,7 +445,7 @@ void stream_bind(struct stream *stream)
     const listed_list *with = &stream->pragma.with;
     for (int i = 0; i < with->count; i++) {
         CXCursor variable = resolve(stream, stream->parts.items[0], with->items[i]);
-        if (!clang_Cursor_isNull(variable))
+        if (!clang.Cursor_isNull(variable))
             add_with(stream, variable, with->items[i]);
     }
     for (int p = 1; p < stream->parts.count; p++)

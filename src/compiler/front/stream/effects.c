@@ -30,7 +30,7 @@ static void evaluate(struct walk *walk, CXCursor code)
 
 bool uses_overlap(const struct use *a, const struct use *b)
 {
-    return clang_equalCursors(a->variable, b->variable) && same_text(a->name, b->name) &&
+    return clang.equalCursors(a->variable, b->variable) && same_text(a->name, b->name) &&
            a->is_beyond == b->is_beyond &&
            (!a->member || !b->member || same_text(a->member, b->member));
 }
@@ -44,7 +44,7 @@ static void add_use(struct walk *walk, struct use use, CXCursor where)
 
 static void use_state(struct walk *walk, const char *state, CXCursor where)
 {
-    struct use use = {.variable = clang_getNullCursor(), .name = state};
+    struct use use = {.variable = clang.getNullCursor(), .name = state};
     add_use(walk, use, where);
     use.deed = WRITES;
     add_use(walk, use, where);
@@ -53,7 +53,7 @@ static void use_state(struct walk *walk, const char *state, CXCursor where)
 
 static CXType canonical_type(CXCursor cursor)
 {
-    return clang_getCanonicalType(clang_getCursorType(cursor));
+    return clang.getCanonicalType(clang.getCursorType(cursor));
 }
 
 static bool is_system(const struct walk *walk, CXCursor declaration)
@@ -65,7 +65,7 @@ static void use_variable(struct walk *walk, CXCursor code, CXCursor variable, st
 {
     struct use use = {.variable = variable, .name = cursor_name(walk->arena, variable)};
     if (is_one_of(use.name, "stdin stdout stderr") &&
-        clang_Cursor_hasVarDeclGlobalStorage(variable) == 1) {
+        clang.Cursor_hasVarDeclGlobalStorage(variable) == 1) {
         if (!same_text(use.name, "stderr"))
             use_state(walk, same_text(use.name, "stdin") ? STANDARD_INPUT : STANDARD_OUTPUT, code);
         return;
@@ -91,7 +91,7 @@ static void pass(struct walk *walk, CXCursor code)
 {
     CXType type = canonical_type(code);
     bool is_constant =
-        type_is_constant(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
+        type_is_constant(type.kind == CXType_Pointer ? clang.getPointeeType(type) : type);
     bool points = type.kind == CXType_Pointer ||
                   (is_pointer(code) && cursor_variable(code).kind == CXCursor_ParmDecl);
     touch(walk, code,
@@ -111,7 +111,7 @@ static const struct effects *summary_of(struct walk *walk, CXCursor function)
 {
     struct observer *observer = walk->observer;
     for (int i = 0; i < observer->summaries.count; i++)
-        if (clang_equalCursors(observer->summaries.items[i]->function, function))
+        if (clang.equalCursors(observer->summaries.items[i]->function, function))
             return &observer->summaries.items[i]->effects;
     struct summary *summary = NEW(walk->arena, struct summary);
     struct effects all = {.is_opaque = observer->depth == DEEPEST};
@@ -124,7 +124,7 @@ static const struct effects *summary_of(struct walk *walk, CXCursor function)
     for (struct use *use = all.uses.items; use < all.uses.items + all.uses.count; use++) {
         bool shows = use->variable.kind == CXCursor_ParmDecl
                          ? use->is_beyond
-                         : clang_Cursor_hasVarDeclGlobalStorage(use->variable) != 0;
+                         : clang.Cursor_hasVarDeclGlobalStorage(use->variable) != 0;
         if (shows && !is_repeated(&summary->effects, use))
             PUSH(walk->arena, summary->effects.uses, *use);
     }
@@ -134,17 +134,17 @@ static const struct effects *summary_of(struct walk *walk, CXCursor function)
 /* Null unless this file, outside system headers, defines it. */
 static CXCursor definition_of(const struct walk *walk, CXCursor callee)
 {
-    CXCursor definition = clang_getCursorDefinition(callee);
+    CXCursor definition = clang.getCursorDefinition(callee);
     return definition.kind == CXCursor_FunctionDecl && !is_system(walk, definition)
                ? definition
-               : clang_getNullCursor();
+               : clang.getNullCursor();
 }
 
 /* `call` may be a mere mention of the function, which then has no arguments. */
 static void follow(struct walk *walk, CXCursor call, CXCursor function)
 {
     const struct effects *effects = summary_of(walk, function);
-    int arguments = MIN(clang_Cursor_getNumArguments(call), clang_Cursor_getNumArguments(function));
+    int arguments = MIN(clang.Cursor_getNumArguments(call), clang.Cursor_getNumArguments(function));
     walk->effects->is_opaque |= effects->is_opaque;
     for (int i = 0; i < effects->uses.count; i++) {
         struct use use = effects->uses.items[i];
@@ -153,9 +153,9 @@ static void follow(struct walk *walk, CXCursor call, CXCursor function)
         if (use.variable.kind != CXCursor_ParmDecl)
             add_use(walk, use, call);
         for (int a = 0; use.variable.kind == CXCursor_ParmDecl && a < arguments; a++) {
-            CXCursor argument = clang_Cursor_getArgument(call, (unsigned)a);
+            CXCursor argument = clang.Cursor_getArgument(call, (unsigned)a);
             if (is_pointer(argument) &&
-                clang_equalCursors(clang_Cursor_getArgument(function, (unsigned)a), use.variable))
+                clang.equalCursors(clang.Cursor_getArgument(function, (unsigned)a), use.variable))
                 touch(walk, argument, (struct touch){use.deed, 1, use.member, false});
         }
     }
@@ -164,8 +164,8 @@ static void follow(struct walk *walk, CXCursor call, CXCursor function)
 /* Whoever uses a table of functions may call any of them. */
 static void follow_table(struct walk *walk, CXCursor mention, CXCursor code)
 {
-    CXCursor function = definition_of(walk, clang_getCursorReferenced(code));
-    if (code.kind == CXCursor_DeclRefExpr && !clang_Cursor_isNull(function))
+    CXCursor function = definition_of(walk, clang.getCursorReferenced(code));
+    if (code.kind == CXCursor_DeclRefExpr && !clang.Cursor_isNull(function))
         follow(walk, mention, function);
     cursor_list children = cursor_children(walk->arena, code);
     for (int i = 0; i < children.count; i++)
@@ -182,12 +182,12 @@ static void call_library(struct walk *walk, CXCursor call, CXCursor callee)
     const char *name = cursor_name(walk->arena, callee);
     bool is_library =
         callee.kind == CXCursor_FunctionDecl &&
-        (is_system(walk, clang_getCanonicalCursor(callee)) || starts_with(name, "__builtin_"));
+        (is_system(walk, clang.getCanonicalCursor(callee)) || starts_with(name, "__builtin_"));
     struct libc_habits habits = libc_habits(is_library ? name : "");
-    int fixed = clang_getNumArgTypes(clang_getCursorType(callee));
+    int fixed = clang.getNumArgTypes(clang.getCursorType(callee));
     walk->effects->is_opaque |= !is_library || habits.is_opaque;
-    for (int i = clang_Cursor_getNumArguments(call) - 1; i >= 0; i--) {
-        CXCursor argument = clang_Cursor_getArgument(call, (unsigned)i);
+    for (int i = clang.Cursor_getNumArguments(call) - 1; i >= 0; i--) {
+        CXCursor argument = clang.Cursor_getArgument(call, (unsigned)i);
         bool is_extra = is_library && fixed > 0 && i >= fixed;
         if (is_file(walk, argument) || (habits.frees && !i))
             touch(walk, argument, (struct touch){.deed = READS, .depth = !habits.frees});
@@ -206,24 +206,24 @@ static void call_library(struct walk *walk, CXCursor call, CXCursor callee)
     if (habits.state)
         use_state(walk, habits.state, call);
     if (is_library && is_one_of(name, "write dprintf writev") &&
-        same_text(cursor_text(walk->observer->source, clang_Cursor_getArgument(call, 0)), "1"))
+        same_text(cursor_text(walk->observer->source, clang.Cursor_getArgument(call, 0)), "1"))
         use_state(walk, STANDARD_OUTPUT, call);
 }
 
 static void make_call(struct walk *walk, CXCursor call)
 {
     CXCursor target = cursor_bare(cursor_first_child(call)),
-             callee = clang_getCursorReferenced(target);
+             callee = clang.getCursorReferenced(target);
     CXCursor definition = definition_of(walk, callee);
     if (callee.kind != CXCursor_FunctionDecl)
         evaluate(walk, target);
-    if (clang_Cursor_isNull(definition)) {
+    if (clang.Cursor_isNull(definition)) {
         call_library(walk, call, callee);
         return;
     }
-    for (int i = 0; i < clang_Cursor_getNumArguments(call); i++) {
-        CXCursor argument = clang_Cursor_getArgument(call, (unsigned)i);
-        if (i >= clang_Cursor_getNumArguments(definition))
+    for (int i = 0; i < clang.Cursor_getNumArguments(call); i++) {
+        CXCursor argument = clang.Cursor_getArgument(call, (unsigned)i);
+        if (i >= clang.Cursor_getNumArguments(definition))
             pass(walk, argument);
         else /* an address is only worked out here; the callee's uses say what it touches */
             touch(walk, argument,
@@ -235,7 +235,7 @@ static void make_call(struct walk *walk, CXCursor call)
 static void maybe_evaluate(struct walk *walk, CXCursor code, struct touch how)
 {
     size_t outer = walk->until;
-    walk->until = clang_Cursor_isNull(code) ? outer : cursor_end(code);
+    walk->until = clang.Cursor_isNull(code) ? outer : cursor_end(code);
     touch(walk, code, how);
     walk->until = outer;
 }
@@ -288,21 +288,21 @@ static void note_source(struct walk *walk, CXCursor value, int first)
     if (value.kind != CXCursor_CallExpr)
         touch(&aside, value, (struct touch){.deed = WRITES, .depth = 1});
     EACH_USE (use, &pointed)
-        if (use->deed == WRITES && !clang_equalCursors(use->variable, pointer.variable))
+        if (use->deed == WRITES && !clang.equalCursors(use->variable, pointer.variable))
             PUSH(walk->arena, effects->aliases, {pointer, *use});
 }
 
 static void declare(struct walk *walk, CXCursor variable)
 {
-    CXCursor value = clang_Cursor_getVarDeclInitializer(variable);
+    CXCursor value = clang.Cursor_getVarDeclInitializer(variable);
     cursor_list children = cursor_children(walk->arena, variable);
-    for (int i = 0; i < children.count - !clang_Cursor_isNull(value); i++)
+    for (int i = 0; i < children.count - !clang.Cursor_isNull(value); i++)
         evaluate(walk, children.items[i]);
-    if (clang_Cursor_isNull(value) || clang_Cursor_hasVarDeclGlobalStorage(variable))
+    if (clang.Cursor_isNull(value) || clang.Cursor_hasVarDeclGlobalStorage(variable))
         return;
     pass(walk, value);
     int first = walk->effects->uses.count;
-    use_variable(walk, variable, clang_getCanonicalCursor(variable),
+    use_variable(walk, variable, clang.getCanonicalCursor(variable),
                  (struct touch){.deed = WRITES, .is_whole = true});
     if (canonical_type(variable).kind == CXType_Pointer)
         note_source(walk, value, first);
@@ -340,7 +340,7 @@ static struct touch beyond(struct touch how)
 
 static void touch_operands(struct walk *walk, CXCursor code, cursor_list parts, struct touch how)
 {
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(code);
+    enum CXUnaryOperatorKind unary = clang.getCursorUnaryOperatorKind(code);
     bool is_short = cursor_is_binary(code, CXBinaryOperator_LAnd) ||
                     cursor_is_binary(code, CXBinaryOperator_LOr) ||
                     code.kind == CXCursor_WhileStmt || code.kind == CXCursor_SwitchStmt;
@@ -355,7 +355,7 @@ static void touch_operands(struct walk *walk, CXCursor code, cursor_list parts, 
             maybe_evaluate(walk, part, (struct touch){0});
         else if (code.kind == CXCursor_InitListExpr || code.kind == CXCursor_ReturnStmt)
             pass(walk, part);
-        else if ((dereferences || keeps_pointer) && clang_isExpression(part.kind) &&
+        else if ((dereferences || keeps_pointer) && clang.isExpression(part.kind) &&
                  is_pointer(part))
             touch(walk, part, dereferences ? beyond(how) : how);
         else
@@ -365,30 +365,30 @@ static void touch_operands(struct walk *walk, CXCursor code, cursor_list parts, 
 
 static void touch(struct walk *walk, CXCursor code, struct touch how)
 {
-    if (clang_Cursor_isNull(code) || code.kind == CXCursor_UnaryExpr) /* sizeof */
+    if (clang.Cursor_isNull(code) || code.kind == CXCursor_UnaryExpr) /* sizeof */
         return;
     cursor_list parts = cursor_children(walk->arena, code);
     CXCursor variable =
-        code.kind == CXCursor_DeclRefExpr ? cursor_variable(code) : clang_getNullCursor();
+        code.kind == CXCursor_DeclRefExpr ? cursor_variable(code) : clang.getNullCursor();
     if (cursor_decays(code) && cursor_variable(code).kind != CXCursor_ParmDecl) {
         take_address(walk, cursor_bare(code), how);
     } else if (code.kind == CXCursor_ParenExpr || cursor_is_conversion(code)) {
         touch(walk, cursor_last_child(code), how);
-    } else if (!clang_Cursor_isNull(variable)) {
+    } else if (!clang.Cursor_isNull(variable)) {
         if (how.depth != PLACE_ONLY)
             use_variable(walk, code, variable,
                          how.depth < 0 ? (struct touch){.member = how.member} : how);
-        if (clang_Cursor_hasVarDeclGlobalStorage(variable) &&
+        if (clang.Cursor_hasVarDeclGlobalStorage(variable) &&
             pointer_in(walk->arena, canonical_type(variable)))
-            follow_table(walk, code, clang_getCursorDefinition(variable));
+            follow_table(walk, code, clang.getCursorDefinition(variable));
     } else if (code.kind == CXCursor_DeclRefExpr) {
-        CXCursor function = definition_of(walk, clang_getCursorReferenced(code));
-        if (!clang_Cursor_isNull(function))
+        CXCursor function = definition_of(walk, clang.getCursorReferenced(code));
+        if (!clang.Cursor_isNull(function))
             follow(walk, code, function);
     } else if (code.kind == CXCursor_MemberRefExpr && parts.count) {
         const char *member = cursor_name(walk->arena, code);
-        CXCursor field = clang_getCursorReferenced(code);
-        how.member = *member && clang_getCursorSemanticParent(field).kind != CXCursor_UnionDecl
+        CXCursor field = clang.getCursorReferenced(code);
+        how.member = *member && clang.getCursorSemanticParent(field).kind != CXCursor_UnionDecl
                          ? member
                          : NULL;
         how.is_whole = false;

@@ -3,7 +3,7 @@
 
 static CXType type_of(CXCursor cursor)
 {
-    return clang_getCanonicalType(clang_getCursorType(cursor));
+    return clang.getCanonicalType(clang.getCursorType(cursor));
 }
 
 enum layout layout_of(CXCursor variable)
@@ -20,7 +20,7 @@ enum layout layout_of(CXCursor variable)
 CXType element_of(CXCursor variable)
 {
     CXType type = type_of(variable);
-    return type_is_array(type) ? clang_getArrayElementType(type) : clang_getPointeeType(type);
+    return type_is_array(type) ? clang.getArrayElementType(type) : clang.getPointeeType(type);
 }
 
 struct fields {
@@ -38,17 +38,17 @@ static enum CXVisitorResult add_field(CXCursor field, CXClientData context)
 cursor_list fields_of(struct arena *arena, CXType record)
 {
     struct fields fields = {.arena = arena};
-    clang_Type_visitFields(record, add_field, &fields);
+    clang.Type_visitFields(record, add_field, &fields);
     return fields.list;
 }
 
 const char *pointer_in(struct arena *arena, CXType type)
 {
-    type = clang_getCanonicalType(type);
+    type = clang.getCanonicalType(type);
     if (type.kind == CXType_Atomic)
-        return pointer_in(arena, clang_Type_getValueType(type));
+        return pointer_in(arena, clang.Type_getValueType(type));
     if (type_is_array(type)) {
-        const char *inner = pointer_in(arena, clang_getArrayElementType(type));
+        const char *inner = pointer_in(arena, clang.getArrayElementType(type));
         return inner ? arena_format(arena, "[0]%s", inner) : NULL;
     }
     cursor_list fields = type.kind == CXType_Record ? fields_of(arena, type) : (cursor_list){0};
@@ -63,7 +63,7 @@ const char *pointer_in(struct arena *arena, CXType type)
 
 bool is_global(CXCursor variable)
 {
-    return clang_Cursor_hasVarDeclGlobalStorage(variable) == 1;
+    return clang.Cursor_hasVarDeclGlobalStorage(variable) == 1;
 }
 
 bool is_in_loop(const struct stream *stream, CXCursor variable)
@@ -78,7 +78,7 @@ bool is_per_item(const struct stream *stream, CXCursor variable)
 
 static bool takes_address(CXCursor code, void *variable)
 {
-    return clang_getCursorUnaryOperatorKind(code) == CXUnaryOperator_AddrOf &&
+    return clang.getCursorUnaryOperatorKind(code) == CXUnaryOperator_AddrOf &&
            cursor_is_variable(cursor_first_child(code), *(CXCursor *)variable);
 }
 
@@ -89,7 +89,7 @@ bool has_address_taken(const struct stream *stream, CXCursor variable)
 
 bool declares(const struct part *part, CXCursor variable)
 {
-    for (int i = 0; !clang_Cursor_isNull(variable) && i < part->statements.count; i++)
+    for (int i = 0; !clang.Cursor_isNull(variable) && i < part->statements.count; i++)
         if (cursor_encloses(part->statements.items[i], variable))
             return true;
     return false;
@@ -109,7 +109,7 @@ const struct use *first_use(const struct effects *effects, CXCursor variable, bo
 {
     EACH_USE (at, effects)
         if (at->deed >= deed && at->is_beyond == beyond &&
-            clang_equalCursors(at->variable, variable))
+            clang.equalCursors(at->variable, variable))
             return at;
     return NULL;
 }
@@ -119,7 +119,7 @@ bool is_exposed(const struct effects *effects, const struct use *use, bool stric
     if (use->deed >= (strictly ? WRITES : MAY_WRITE))
         return false;
     for (const struct use *at = effects->uses.items; at < use; at++) {
-        if (at->deed == READS || !clang_equalCursors(at->variable, use->variable))
+        if (at->deed == READS || !clang.equalCursors(at->variable, use->variable))
             continue;
         bool covers = at->is_whole ? use->at < at->until : !strictly && uses_overlap(at, use);
         if (covers)
@@ -132,7 +132,7 @@ const struct use *first_exposed(const struct effects *effects, CXCursor variable
                                 bool strictly)
 {
     EACH_USE (at, effects)
-        if (at->is_beyond == beyond && clang_equalCursors(at->variable, variable) &&
+        if (at->is_beyond == beyond && clang.equalCursors(at->variable, variable) &&
             is_exposed(effects, at, strictly))
             return at;
     return NULL;
@@ -141,7 +141,7 @@ const struct use *first_exposed(const struct effects *effects, CXCursor variable
 bool always_assigns(const struct effects *effects, CXCursor variable)
 {
     EACH_USE (at, effects)
-        if (at->is_whole && at->until == SIZE_MAX && clang_equalCursors(at->variable, variable))
+        if (at->is_whole && at->until == SIZE_MAX && clang.equalCursors(at->variable, variable))
             return true;
     return false;
 }

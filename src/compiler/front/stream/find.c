@@ -34,7 +34,7 @@ static void read_scopes(struct stream *stream, CXCursor code, CXCursor scope, si
     cursor_list children = cursor_children(stream->arena, code);
     for (CXCursor *child = children.items; child < children.items + children.count; child++) {
         if (child->kind == CXCursor_VarDecl ||
-            (child->kind == CXCursor_ParmDecl && clang_equalCursors(code, stream->function)))
+            (child->kind == CXCursor_ParmDecl && clang.equalCursors(code, stream->function)))
             PUSH(stream->arena, stream->locals,
                  {*child, code, cursor_end(scope) + 1, scope.kind == CXCursor_CompoundStmt});
         if (child->kind == CXCursor_DeclStmt && cursor_begin(code) < loop_start + 1 &&
@@ -162,16 +162,16 @@ static void check_jumps(struct stream *stream, CXCursor code, CXCursor loop, CXC
 {
     int part = part_at(stream, cursor_begin(code));
     const char *callee = code.kind == CXCursor_CallExpr ? cursor_name(stream->arena, code) : "";
-    if (code.kind == CXCursor_ContinueStmt && part > 0 && clang_equalCursors(loop, stream->loop))
+    if (code.kind == CXCursor_ContinueStmt && part > 0 && clang.equalCursors(loop, stream->loop))
         stream->parts.items[part]->skips = true;
     else if (code.kind == CXCursor_BreakStmt && part > 0 &&
-             clang_equalCursors(breakable, stream->loop))
+             clang.equalCursors(breakable, stream->loop))
         check_departure(stream, code, "break", -1);
     else if (code.kind == CXCursor_ReturnStmt)
         check_departure(stream, code, "return", -1);
     else if (code.kind == CXCursor_GotoStmt)
         check_departure(stream, code, "goto",
-                        part_at(stream, cursor_begin(clang_getCursorReferenced(code))));
+                        part_at(stream, cursor_begin(clang.getCursorReferenced(code))));
     else if (part > 0 && (code.kind == CXCursor_IndirectGotoStmt || ends_with(callee, "longjmp")))
         check_departure(stream, code, *callee ? callee : "goto", -1);
     cursor_list children = cursor_children(stream->arena, code);
@@ -183,7 +183,7 @@ static void check_jumps(struct stream *stream, CXCursor code, CXCursor loop, CXC
 static void find_mentions(struct stream *stream, struct part *part, CXCursor code)
 {
     CXCursor variable = cursor_variable(code);
-    if (clang_Cursor_isNull(variable)) {
+    if (clang.Cursor_isNull(variable)) {
         cursor_list children = cursor_children(stream->arena, code);
         for (int i = 0; i < children.count; i++)
             find_mentions(stream, part, children.items[i]);
@@ -268,12 +268,12 @@ static void follow_aliases(struct stream *stream, struct part *part, const struc
 static void observe_parts(struct stream *stream)
 {
     struct observer *observer = &stream->file->observer;
-    struct for_parts header = {clang_getNullCursor(), cursor_first_child(stream->loop),
-                               clang_getNullCursor(), stream->body};
+    struct for_parts header = {clang.getNullCursor(), cursor_first_child(stream->loop),
+                               clang.getNullCursor(), stream->body};
     if (stream->loop.kind == CXCursor_ForStmt)
         header = for_parts(observer->source, stream->loop);
     if (stream->loop.kind == CXCursor_DoStmt) {
-        header.condition = clang_getNullCursor();
+        header.condition = clang.getNullCursor();
         header.advance = cursor_last_child(stream->loop);
     }
     observe(observer, header.condition, &stream->parts.items[0]->effects);
@@ -297,7 +297,7 @@ static void observe_parts(struct stream *stream)
 
     struct effects all = {0};
     size_t start =
-        clang_Cursor_isNull(header.start) ? cursor_begin(stream->loop) : cursor_end(header.start);
+        clang.Cursor_isNull(header.start) ? cursor_begin(stream->loop) : cursor_end(header.start);
     observe(observer, cursor_last_child(stream->function), &all);
     for (struct use *use = all.uses.items; use < all.uses.items + all.uses.count; use++) {
         if (use->at < start)
@@ -312,7 +312,7 @@ static void observe_parts(struct stream *stream)
 static const char *flaw_of_place(const struct stream *stream, pragma_list pragmas, int index)
 {
     const struct source *source = &stream->file->source;
-    if (clang_Cursor_isNull(stream->loop))
+    if (clang.Cursor_isNull(stream->loop))
         return "'#pragma yoke stream' must stand before a for, while or do loop";
     const struct directive *directive = source_directive_before(source, cursor_begin(stream->loop));
     if (directive && directive->is_loop)
@@ -332,7 +332,7 @@ struct stream *stream_find(struct file *file, pragma_list pragmas, int index)
                               .number = index,
                               .at = own->at,
                               .pragma = own->pragma,
-                              .loop = clang_getNullCursor()};
+                              .loop = clang.getNullCursor()};
     own->is_used = true;
     for (CXCursor *top = file->top.items; top < file->top.items + file->top.count; top++)
         if (top->kind == CXCursor_FunctionDecl && cursor_begin(*top) < own->at &&
@@ -353,7 +353,7 @@ struct stream *stream_find(struct file *file, pragma_list pragmas, int index)
         complain(file, own->at,
                  "a stream needs from 1 to %d stages directly in its loop's body, but this has %d",
                  YOKE_MAX_STAGES, stream->parts.count - 1);
-    check_jumps(stream, stream->function, clang_getNullCursor(), clang_getNullCursor());
+    check_jumps(stream, stream->function, clang.getNullCursor(), clang.getNullCursor());
     observe_parts(stream);
     return file->errors == errors ? stream : NULL;
 }

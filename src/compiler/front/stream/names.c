@@ -7,20 +7,20 @@ CXCursor variable_named(const struct stream *stream, const char *name, size_t at
         const struct local *local = &stream->locals.items[i];
         if (cursor_begin(local->variable) < at && at < local->scope_end &&
             same_text(cursor_name(stream->arena, local->variable), name))
-            return clang_getCanonicalCursor(local->variable);
+            return clang.getCanonicalCursor(local->variable);
     }
     const cursor_list *top = &stream->file->top;
     for (int i = 0; i < top->count; i++)
         if (top->items[i].kind == CXCursor_VarDecl && cursor_begin(top->items[i]) < at &&
             same_text(cursor_name(stream->arena, top->items[i]), name))
-            return clang_getCanonicalCursor(top->items[i]);
-    return clang_getNullCursor();
+            return clang.getCanonicalCursor(top->items[i]);
+    return clang.getNullCursor();
 }
 
 const struct local *local_of(const struct stream *stream, CXCursor variable)
 {
     for (int i = 0; i < stream->locals.count; i++)
-        if (clang_equalCursors(stream->locals.items[i].variable, variable))
+        if (clang.equalCursors(stream->locals.items[i].variable, variable))
             return &stream->locals.items[i];
     return NULL;
 }
@@ -47,7 +47,7 @@ cursor_list variables_in(const struct stream *stream, const char *expression, si
     for (const char *rest = expression, *word; rest && (word = next_name(expression, &rest));) {
         CXCursor variable =
             variable_named(stream, arena_copy(stream->arena, word, (size_t)(rest - word)), at);
-        if (!clang_Cursor_isNull(variable))
+        if (!clang.Cursor_isNull(variable))
             cursor_list_add(stream->arena, &variables, variable);
     }
     return variables;

@@ -24,12 +24,12 @@ const char *marker_at(const struct stream *stream, size_t at)
 static bool is_indirect(const struct stream *stream, const struct binding *binding)
 {
     CXCursor variable = binding->variable;
-    CXType type = clang_getCanonicalType(clang_getCursorType(variable));
+    CXType type = clang.getCanonicalType(clang.getCursorType(variable));
     return !binding->is_in_place && !variable_is_array(variable) &&
            (layout_of(variable) == LAYOUT_RECORD ||
             (binding->state >= 0 &&
              (has_address_taken(stream, variable) || type.kind == CXType_Atomic ||
-              clang_isVolatileQualifiedType(type))));
+              clang.isVolatileQualifiedType(type))));
 }
 
 static const char *own_type(const struct outliner *outliner, const struct binding *binding)
@@ -74,7 +74,7 @@ static bool is_declaration_of_variable(CXCursor code, void *unused)
 static bool names_a_variable(CXCursor code, void *unused)
 {
     (void)unused;
-    return code.kind == CXCursor_DeclRefExpr && !clang_Cursor_isNull(cursor_variable(code)) &&
+    return code.kind == CXCursor_DeclRefExpr && !clang.Cursor_isNull(cursor_variable(code)) &&
            !is_global(cursor_variable(code));
 }
 
@@ -110,22 +110,22 @@ static int repeat_declarations(struct outliner *outliner)
 static const char *with_definition(const struct outliner *outliner, CXType type, const char *text)
 {
     while (type.kind == CXType_Pointer || (type.kind != CXType_Elaborated && type_is_array(type) &&
-                                           clang_getArrayElementType(type).kind))
-        type = type.kind == CXType_Pointer ? clang_getPointeeType(type)
-                                           : clang_getArrayElementType(type);
-    const char *base = type_spelling(outliner->out.arena, clang_getUnqualifiedType(type)),
+                                           clang.getArrayElementType(type).kind))
+        type = type.kind == CXType_Pointer ? clang.getPointeeType(type)
+                                           : clang.getArrayElementType(type);
+    const char *base = type_spelling(outliner->out.arena, clang.getUnqualifiedType(type)),
                *at = strstr(text, base);
     if (!at || !strstr(base, "(unnamed"))
         return text;
     return TEXT(&outliner->out, "%.*s%s%s", (int)(at - text), text,
-                cursor_text(&outliner->stream->file->source, clang_getTypeDeclaration(type)),
+                cursor_text(&outliner->stream->file->source, clang.getTypeDeclaration(type)),
                 at + strlen(base));
 }
 
 static void define_type(struct outliner *outliner, const struct binding *binding)
 {
     CXCursor variable = binding->variable;
-    CXType type = clang_getCursorType(variable);
+    CXType type = clang.getCursorType(variable);
     struct arena *arena = outliner->out.arena;
     const char *text = type_spelling(arena, type);
     if (!local_of(outliner->stream, variable))
@@ -133,7 +133,7 @@ static void define_type(struct outliner *outliner, const struct binding *binding
     else if (layout_of(variable) == LAYOUT_POINTER && type_is_array(type))
         text = arena_format(arena, "__typeof__(%s) *", type_spelling(arena, element_of(variable)));
     else if (text_has_word(text, "typeof"))
-        text = type_spelling(arena, clang_getCanonicalType(type));
+        text = type_spelling(arena, clang.getCanonicalType(type));
     put(&outliner->out, "typedef __typeof__(%s) %s;", with_definition(outliner, type, text),
         own_type(outliner, binding));
 }
@@ -164,17 +164,17 @@ static const char *place_elements(struct outliner *outliner, const struct bindin
     CXCursor variable = binding->variable;
     const struct effects *effects = &outliner->part->effects;
     bool is_pointer = layout_of(variable) == LAYOUT_POINTER;
-    bool has_size = !is_pointer && clang_Type_getSizeOf(clang_getCursorType(variable)) >= 0;
+    bool has_size = !is_pointer && clang.Type_getSizeOf(clang.getCursorType(variable)) >= 0;
     const char *type = own_type(outliner, binding);
     const char *shift = layout_of(variable) == LAYOUT_RECORD
                             ? "0"
                             : TEXT(out, "yoke_first * sizeof (*(%s *)0)[0]", type);
     CXType unit =
-        layout_of(variable) == LAYOUT_RECORD ? clang_getCursorType(variable) : element_of(variable);
+        layout_of(variable) == LAYOUT_RECORD ? clang.getCursorType(variable) : element_of(variable);
     bool changes = !only_reads && !binding->with &&
                    (binding->out || first_use(effects, variable, is_pointer, MAY_WRITE));
     if ((binding->in || binding->with) && !changes &&
-        clang_Type_getAlignOf(unit) <= VALUE_ALIGNMENT)
+        clang.Type_getAlignOf(unit) <= VALUE_ALIGNMENT)
         return TEXT(out, "yoke_from - %s", shift);
     bool is_unused = !binding->out && !first_use(effects, variable, is_pointer, READS);
     if (!binding->in && !binding->with &&
@@ -349,7 +349,7 @@ static void write_preparation(struct outliner *outliner)
         const struct datum *datum = stream->with.items[i];
         const char *name = datum->listed.name;
         if (local_of(stream, datum->variable) ||
-            type_is_constant(clang_getCursorType(datum->variable)))
+            type_is_constant(clang.getCursorType(datum->variable)))
             continue;
         fetch(outliner, datum, "yoke_with");
         if (layout_of(datum->variable) == LAYOUT_POINTER)

@@ -16,35 +16,35 @@ bool is_freed_after(const struct stream *stream, int part, CXCursor pointer)
 /* Padding holds whatever was on the stack, which would make equal items differ in the journal. */
 static const char *clear_padding(struct arena *arena, CXType type, const char *object, int depth)
 {
-    type = clang_getCanonicalType(type);
+    type = clang.getCanonicalType(type);
     if (type.kind == CXType_ConstantArray) {
         const char *inner =
-            clear_padding(arena, clang_getArrayElementType(type),
+            clear_padding(arena, clang.getArrayElementType(type),
                           arena_format(arena, "%s[yoke_%d]", object, depth), depth + 1);
         return *inner ? arena_format(
                             arena,
                             "{ long yoke_%d; for (yoke_%d = 0; yoke_%d < %lld; yoke_%d++) { %s} } ",
-                            depth, depth, depth, clang_getArraySize(type), depth, inner)
+                            depth, depth, depth, clang.getArraySize(type), depth, inner)
                       : "";
     }
-    if (type.kind != CXType_Record || clang_getTypeDeclaration(type).kind != CXCursor_StructDecl)
+    if (type.kind != CXType_Record || clang.getTypeDeclaration(type).kind != CXCursor_StructDecl)
         return "";
     const char *text = "";
     cursor_list fields = fields_of(arena, type);
     for (int i = 0; i < fields.count; i++) {
         CXCursor field = fields.items[i], next = i + 1 < fields.count ? fields.items[i + 1] : field;
         const char *name = cursor_name(arena, field), *next_name = cursor_name(arena, next);
-        long long end = clang_Cursor_getOffsetOfField(field) / 8 +
-                        clang_Type_getSizeOf(clang_getCursorType(field));
+        long long end = clang.Cursor_getOffsetOfField(field) / 8 +
+                        clang.Type_getSizeOf(clang.getCursorType(field));
         bool is_last = i + 1 == fields.count;
-        if (clang_Cursor_isBitField(field) || clang_Cursor_isBitField(next) || !*name ||
+        if (clang.Cursor_isBitField(field) || clang.Cursor_isBitField(next) || !*name ||
             !*next_name || strchr(name, ' ') || strchr(next_name, ' ') ||
-            clang_Type_getSizeOf(clang_getCursorType(field)) < 0)
+            clang.Type_getSizeOf(clang.getCursorType(field)) < 0)
             continue;
         const char *member = arena_format(arena, "%s.%s", object, name);
         text = arena_format(arena, "%s%s", text,
-                            clear_padding(arena, clang_getCursorType(field), member, depth));
-        if (end < (is_last ? clang_Type_getSizeOf(type) : clang_Cursor_getOffsetOfField(next) / 8))
+                            clear_padding(arena, clang.getCursorType(field), member, depth));
+        if (end < (is_last ? clang.Type_getSizeOf(type) : clang.Cursor_getOffsetOfField(next) / 8))
             text = arena_format(
                 arena,
                 "%s__builtin_memset((char *)(&%s + 1), 0, (char *)(&%s%s%s) - (char *)(&%s + 1)); ",
@@ -57,10 +57,10 @@ const char *put_text(const struct stream *stream, const struct datum *datum, con
                      const char *first, const char *count)
 {
     struct arena *arena = stream->arena;
-    CXType type = count ? element_of(datum->variable) : clang_getCursorType(datum->variable);
+    CXType type = count ? element_of(datum->variable) : clang.getCursorType(datum->variable);
     const char *start = count ? arena_format(arena, "%s + (%s)", object, first)
                               : arena_format(arena, "&%s", object);
-    const char *clearing = clang_Type_getAlignOf(type) > VALUE_ALIGNMENT
+    const char *clearing = clang.Type_getAlignOf(type) > VALUE_ALIGNMENT
                                ? ""
                                : clear_padding(arena, type, "yoke_copy[yoke_at]", 0);
     const char *text = arena_format(arena,

@@ -161,7 +161,7 @@ static void clear_at_declaration(const struct stream *stream, change_list *chang
     const struct local *local = local_of(stream, datum->variable);
     if (local && local->is_in_block && !datum->listed.count &&
         layout_of(datum->variable) > LAYOUT_POINTER && !is_global(datum->variable) &&
-        clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(datum->variable)) &&
+        clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(datum->variable)) &&
         !cursor_mentions(local->statement, datum->variable))
         insert(stream, changes, cursor_end(local->statement),
                arena_format(stream->arena, " __builtin_memset((void *)&%s, 0, sizeof %s);",

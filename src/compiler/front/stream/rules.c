@@ -26,7 +26,7 @@ static const char *subject(const struct check *check, const struct use *use)
 {
     struct arena *arena = check->stream->arena;
     const char *name =
-        clang_Cursor_isNull(use->variable) ? use->name : arena_format(arena, "'%s'", use->name);
+        clang.Cursor_isNull(use->variable) ? use->name : arena_format(arena, "'%s'", use->name);
     return use->via ? arena_format(arena, "%s (through '%s')", name, use->via) : name;
 }
 
@@ -42,7 +42,7 @@ static const struct use *written_between(const struct stream *stream, int first,
 static bool is_with(const struct stream *stream, CXCursor variable)
 {
     for (int i = 0; i < stream->with.count; i++)
-        if (clang_equalCursors(stream->with.items[i]->variable, variable))
+        if (clang.equalCursors(stream->with.items[i]->variable, variable))
             return true;
     return false;
 }
@@ -77,10 +77,10 @@ static void check_global_in_replica(struct check *check, const struct use *use)
 {
     const struct stream *stream = check->stream;
     bool is_written = first_use(&check->part->effects, use->variable, false, MAY_WRITE);
-    if (type_is_constant(clang_getCursorType(use->variable)) || is_with(stream, use->variable) ||
-        (clang_getCursorTLSKind(use->variable) != CXTLS_None && is_written))
+    if (type_is_constant(clang.getCursorType(use->variable)) || is_with(stream, use->variable) ||
+        (clang.getCursorTLSKind(use->variable) != CXTLS_None && is_written))
         return;
-    if (clang_getCursorLinkage(use->variable) == CXLinkage_NoLinkage && is_written)
+    if (clang.getCursorLinkage(use->variable) == CXLinkage_NoLinkage && is_written)
         reject_carried(check, use);
     else if (first_use(&check->part->effects, use->variable, false, WRITES))
         reject(check, use,
@@ -103,7 +103,7 @@ static void check_replica(struct check *check, const struct use *use)
                "a replicated stage writes to %s, which has no order there; pass the result to a "
                "serial stage, and print it from that",
                subject(check, use));
-    else if (clang_Cursor_isNull(use->variable))
+    else if (clang.Cursor_isNull(use->variable))
         reject_carried(check, use);
     else if (is_global(use->variable) && (use->via || !binding || !(binding->in || binding->out)))
         check_global_in_replica(check, use);
@@ -144,8 +144,8 @@ static void check_against_source(struct check *check, const struct use *use)
         bool is_buffer =
             use->is_beyond && other->deed == MAY_WRITE &&
             layout_of(use->variable) == LAYOUT_POINTER &&
-            clang_getCanonicalType(element_of(use->variable)).kind < CXType_LastBuiltin &&
-            clang_getCanonicalType(element_of(use->variable)).kind != CXType_Void;
+            clang.getCanonicalType(element_of(use->variable)).kind < CXType_LastBuiltin &&
+            clang.getCanonicalType(element_of(use->variable)).kind != CXType_Void;
         if (use->deed == WRITES && (!is_own || is_exposed(source, other, false)))
             reject(check, use,
                    "this stage changes %s, which the source uses on line %d; the source runs "
@@ -180,7 +180,7 @@ static void check_use(struct check *check, const struct use *use)
                subject(check, use));
     if (part->pragma.replicates)
         check_replica(check, use);
-    else if (clang_getCursorTLSKind(use->variable) != CXTLS_None &&
+    else if (clang.getCursorTLSKind(use->variable) != CXTLS_None &&
              !declares(part, use->variable) &&
              !first_use(&part->effects, use->variable, false, MAY_WRITE))
         reject(check, use, "%s is local to a thread, and a stage has a thread of its own",
@@ -197,11 +197,11 @@ static void check_use(struct check *check, const struct use *use)
 static const struct use *use_after_loop(const struct stream *stream, CXCursor variable, bool beyond)
 {
     EACH_USE (use, &stream->after)
-        if (clang_equalCursors(use->variable, variable) && use->is_beyond == beyond &&
+        if (clang.equalCursors(use->variable, variable) && use->is_beyond == beyond &&
             use->deed != FREES &&
             (is_exposed(&stream->after, use, false) || use->deed == MAY_WRITE))
             return use;
-        else if (clang_equalCursors(use->variable, variable) && use->deed != READS)
+        else if (clang.equalCursors(use->variable, variable) && use->deed != READS)
             return NULL;
     return NULL;
 }
@@ -217,12 +217,12 @@ static const char *flaw_of_type(const struct stream *stream, const struct part *
     if (is_global(variable) && cursor_encloses(stream->loop, variable) && binding->state >= 0)
         return "is static, so it must be declared before the loop or inside the stage";
     if (layout_of(variable) == LAYOUT_POINTER &&
-        clang_Type_getSizeOf(element_of(variable)) == CXTypeLayoutError_NotConstantSize)
+        clang.Type_getSizeOf(element_of(variable)) == CXTypeLayoutError_NotConstantSize)
         return "has rows of variable length, which a stage cannot take; use a flat array";
     for (int i = 0; variable_is_array(variable) && i < part->mentions.count; i++)
         if (layout_of(variable) == LAYOUT_POINTER && part->mentions.items[i].end &&
             !part->mentions.items[i].decays &&
-            clang_equalCursors(part->mentions.items[i].variable, variable))
+            clang.equalCursors(part->mentions.items[i].variable, variable))
             return "has a variable length, so a stage can use it only as a pointer";
     return NULL;
 }
@@ -287,7 +287,7 @@ static bool reaches_out(const struct part *part)
 static bool is_reachable(const struct stream *stream, const struct part *part)
 {
     EACH_USE (use, &part->effects)
-        if (!is_private(part, use) && !type_is_constant(clang_getCursorType(use->variable)) &&
+        if (!is_private(part, use) && !type_is_constant(clang.getCursorType(use->variable)) &&
             (is_global(use->variable) || layout_of(use->variable) > LAYOUT_POINTER ||
              has_address_taken(stream, use->variable)))
             return true;

@@ -44,31 +44,11 @@ static pragma_list read_pragmas(struct file *file, char *text)
     return pragmas;
 }
 
-struct flaw {
-    size_t at;
-    const char *message; /* null if there is none */
-};
-
-static CXTranslationUnit parse(CXIndex index, const struct source *source,
-                               const struct front_options *options, struct flaw *flaw)
+/* Its message is null if there is none. */
+static struct flaw first_flaw(const struct tree *tree)
 {
-    CXTranslationUnit unit = parse_source(source, options, index);
-    *flaw = (struct flaw){0, unit ? NULL : "it did not start"};
-    for (unsigned i = 0; unit && !flaw->message && i < clang_getNumDiagnostics(unit); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
-        unsigned offset;
-        clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), NULL, NULL, NULL,
-                                   &offset);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-            !source_line_at(source, offset)->system) {
-            CXString text = clang_getDiagnosticSpelling(diagnostic);
-            *flaw =
-                (struct flaw){offset, arena_format(source->arena, "%s", clang_getCString(text))};
-            clang_disposeString(text);
-        }
-        clang_disposeDiagnostic(diagnostic);
-    }
-    return unit;
+    return tree->flaws.count ? tree->flaws.items[0]
+                             : (struct flaw){0, tree->unit ? NULL : "it did not start"};
 }
 
 static void warn_of(const struct source *source, struct flaw flaw)
@@ -100,13 +80,14 @@ static change_list plan_changes(struct file *file, pragma_list pragmas)
 }
 
 /* A clause's expression is first seen as C in the new text, where it has its pragma's line. */
-static bool is_sound(struct file *file, pragma_list pragmas, CXIndex index, const char *text,
+static bool is_sound(struct file *file, pragma_list pragmas, const char *text,
                      const struct front_options *options)
 {
     struct source source;
-    struct flaw flaw;
     source_read(&source, file->arena, text, strlen(text));
-    clang_disposeTranslationUnit(parse(index, &source, options, &flaw));
+    struct tree tree = parse_source(&source, options);
+    struct flaw flaw = first_flaw(&tree);
+    tree_free(&tree);
     const struct source_line *line = source_line_at(&source, flaw.at);
     for (int i = 0; flaw.message && !file->errors && i < pragmas.count; i++) {
         const struct source_line *own = source_line_at(&file->source, pragmas.items[i].at);
@@ -139,23 +120,26 @@ const char *rewrite_streams(struct arena *arena, const char *text, const char *h
     pragma_list pragmas = read_pragmas(&file, copy);
     if ((*is_misused = file.errors))
         return NULL;
-    struct flaw flaw;
-    CXIndex index = clang_createIndex(0, 0);
-    CXTranslationUnit unit = parse(index, &file.source, options, &flaw);
+    struct yoke_status absence;
+    if (!libclang_load(&absence)) {
+        say("warning: streams stay serial, since libclang cannot be loaded: %s", absence.message);
+        return NULL;
+    }
+    struct tree tree = parse_source(&file.source, options);
+    struct flaw flaw = first_flaw(&tree);
     text = NULL;
     if (flaw.message) {
         warn_of(&file.source, flaw);
     } else {
-        file.top = cursor_children(arena, clang_getTranslationUnitCursor(unit));
+        file.top = tree.top;
         change_list changes = plan_changes(&file, pragmas);
         if (!strstr(copy, "yoke_stream_open"))
             PUSH(arena, changes, add_header(&file.source, header));
         text = changed_text(&file.source, (struct span){0, file.source.length}, changes);
     }
-    if (file.errors || (text && !is_sound(&file, pragmas, index, text, options)))
+    if (file.errors || (text && !is_sound(&file, pragmas, text, options)))
         text = NULL;
-    clang_disposeTranslationUnit(unit);
-    clang_disposeIndex(index);
+    tree_free(&tree);
     *is_misused = file.errors;
     return text;
 }

@@ -12,10 +12,10 @@ const char *twin_name(struct watcher *watcher, const struct subject *subject)
 static struct effects watch_arguments(struct watcher *watcher, CXCursor call)
 {
     struct effects effects = {0};
-    for (int i = 0; i < clang_Cursor_getNumArguments(call); i++)
+    for (int i = 0; i < clang.Cursor_getNumArguments(call); i++)
         join_in_no_order(
             &effects,
-            watch_expression(watcher, clang_Cursor_getArgument(call, (unsigned)i), USE_READ));
+            watch_expression(watcher, clang.Cursor_getArgument(call, (unsigned)i), USE_READ));
     return effects;
 }
 
@@ -53,7 +53,7 @@ static struct effects watch_indirect(struct watcher *watcher, CXCursor call, con
 
 static bool is_at_file_scope(CXCursor declaration, CXCursor user)
 {
-    return clang_getCursorLexicalParent(declaration).kind == CXCursor_TranslationUnit &&
+    return clang.getCursorLexicalParent(declaration).kind == CXCursor_TranslationUnit &&
            cursor_begin(declaration) < cursor_end(declaration) &&
            cursor_end(declaration) <= cursor_begin(user);
 }
@@ -64,7 +64,7 @@ bool refer_to_twin(struct watcher *watcher, struct subject *callee, CXCursor nam
     CXCursor definition = callee->function->cursor, user = caller->function->cursor;
     bool follows = cursor_end(definition) > cursor_begin(user);
     if (!callee->may_have_twin ||
-        (follows && !is_at_file_scope(clang_getCanonicalCursor(definition), user)))
+        (follows && !is_at_file_scope(clang.getCanonicalCursor(definition), user)))
         return false;
     callee->needs_declaration |= follows;
     PUSH(watcher->arena, caller->callees, callee);
@@ -92,11 +92,11 @@ static struct effects watch_own_call(struct watcher *watcher, CXCursor call, str
         /* Recursion has no loop to which to give a tail. */
         if (callee->state == EXAMINED && effects.recurses && !effects.is_loud &&
             !arguments.is_loud && !arguments.recurses &&
-            !clang_Cursor_hasAttrs(callee->function->cursor))
+            !clang.Cursor_hasAttrs(callee->function->cursor))
             enclose(watcher, named, order, SAY(watcher, "(!yoke_resident ? %s :", name), ")");
         return after_call(arguments, effects);
     }
-    if (!callee->may_have_twin || clang_Cursor_isFunctionInlined(callee->function->cursor))
+    if (!callee->may_have_twin || clang.Cursor_isFunctionInlined(callee->function->cursor))
         return opaque_call(watcher, name, cause);
     callee->is_listed = true;
     return watch_indirect(watcher, call, SAY(watcher, "it calls '%s', %s", name, cause), effects);
@@ -112,8 +112,8 @@ static bool is_implicit(struct watcher *watcher, CXCursor declaration)
 struct effects watch_call(struct watcher *watcher, CXCursor call)
 {
     CXCursor named = cursor_bare(cursor_first_child(call));
-    CXCursor callee = named.kind == CXCursor_DeclRefExpr ? clang_getCursorReferenced(named)
-                                                         : clang_getNullCursor();
+    CXCursor callee = named.kind == CXCursor_DeclRefExpr ? clang.getCursorReferenced(named)
+                                                         : clang.getNullCursor();
     if (callee.kind != CXCursor_FunctionDecl)
         return watch_indirect(watcher, call,
                               "it calls, through a pointer, a function that has no watched copy",
@@ -128,12 +128,12 @@ struct effects watch_call(struct watcher *watcher, CXCursor call)
         !subject &&
         (starts_with(name, "__builtin_") ||
          source_line_at(watcher->source, cursor_begin(callee))->system ||
-         source_line_at(watcher->source, cursor_begin(clang_getCanonicalCursor(callee)))->system);
+         source_line_at(watcher->source, cursor_begin(clang.getCanonicalCursor(callee)))->system);
     if (is_library && watch_library_call(watcher, call, name, &effects))
         return after_call(effects, (struct effects){.writes = effects.writes});
 
     if (is_library || starts_with(name, "__") || is_implicit(watcher, callee) ||
-        (subject && clang_Cursor_isFunctionInlined(subject->function->cursor)))
+        (subject && clang.Cursor_isFunctionInlined(subject->function->cursor)))
         return opaque_call(watcher, name, "whose accesses yoke does not know");
     return watch_indirect(watcher, call, SAY(watcher, "it calls '%s', %s", name, cause), UNKNOWN);
 }

@@ -26,7 +26,7 @@ void join_in_no_order(struct effects *effects, struct effects more)
 
 static CXType type_of(CXCursor cursor)
 {
-    return clang_getCanonicalType(clang_getCursorType(cursor));
+    return clang.getCanonicalType(clang.getCursorType(cursor));
 }
 
 static bool is_vector(CXType type)
@@ -46,20 +46,20 @@ static CXCursor whole_of(struct watcher *watcher, CXCursor lvalue)
         if (is_member ? type_of(part).kind == CXType_Record : cursor_decays(parts.items[i]))
             return part;
     }
-    return clang_getNullCursor();
+    return clang.getNullCursor();
 }
 
 static CXCursor outermost_of(struct watcher *watcher, CXCursor lvalue)
 {
     lvalue = cursor_bare(lvalue);
-    for (CXCursor whole; !clang_Cursor_isNull(whole = whole_of(watcher, lvalue));)
+    for (CXCursor whole; !clang.Cursor_isNull(whole = whole_of(watcher, lvalue));)
         lvalue = whole;
     return lvalue;
 }
 
 static bool is_global(CXCursor variable)
 {
-    return clang_Cursor_hasVarDeclGlobalStorage(variable) == 1;
+    return clang.Cursor_hasVarDeclGlobalStorage(variable) == 1;
 }
 
 /* The struct that a call or an assignment yields is a temporary. */
@@ -67,32 +67,32 @@ bool is_in_shared_memory(struct watcher *watcher, CXCursor lvalue)
 {
     CXCursor outermost = outermost_of(watcher, lvalue), variable = cursor_variable(outermost);
     CXType type = type_of(outermost);
-    if (!clang_Cursor_isNull(variable))
+    if (!clang.Cursor_isNull(variable))
         return is_global(variable) && !type_is_constant(type) &&
                (type.kind == CXType_Record || type_is_array(type) || is_vector(type));
     return outermost.kind == CXCursor_MemberRefExpr ||
            outermost.kind == CXCursor_ArraySubscriptExpr ||
            outermost.kind == CXCursor_GenericSelectionExpr ||
-           clang_getCursorUnaryOperatorKind(outermost) == CXUnaryOperator_Deref;
+           clang.getCursorUnaryOperatorKind(outermost) == CXUnaryOperator_Deref;
 }
 
 /* A pointer to such a member would not mean all that the member does. */
 static bool has_odd_member(struct watcher *watcher, CXCursor lvalue)
 {
-    for (; !clang_Cursor_isNull(lvalue); lvalue = whole_of(watcher, lvalue)) {
+    for (; !clang.Cursor_isNull(lvalue); lvalue = whole_of(watcher, lvalue)) {
         if (lvalue.kind != CXCursor_MemberRefExpr)
             continue;
-        CXCursor field = clang_getCursorReferenced(lvalue),
-                 record = clang_getCursorSemanticParent(field);
-        long long alignment = clang_Type_getAlignOf(clang_getCursorType(field));
-        CXType base = clang_getCursorType(cursor_first_child(lvalue));
+        CXCursor field = clang.getCursorReferenced(lvalue),
+                 record = clang.getCursorSemanticParent(field);
+        long long alignment = clang.Type_getAlignOf(clang.getCursorType(field));
+        CXType base = clang.getCursorType(cursor_first_child(lvalue));
         base =
-            clang_getCanonicalType(base).kind == CXType_Pointer ? clang_getPointeeType(base) : base;
-        while (clang_Cursor_isAnonymousRecordDecl(record) && record.kind == CXCursor_StructDecl)
-            record = clang_getCursorSemanticParent(record);
-        long long given = clang_Type_getAlignOf(base);
-        if (record.kind != CXCursor_StructDecl || clang_Cursor_isBitField(field) ||
-            (alignment > 0 && (clang_Cursor_getOffsetOfField(field) % (8 * alignment) ||
+            clang.getCanonicalType(base).kind == CXType_Pointer ? clang.getPointeeType(base) : base;
+        while (clang.Cursor_isAnonymousRecordDecl(record) && record.kind == CXCursor_StructDecl)
+            record = clang.getCursorSemanticParent(record);
+        long long given = clang.Type_getAlignOf(base);
+        if (record.kind != CXCursor_StructDecl || clang.Cursor_isBitField(field) ||
+            (alignment > 0 && (clang.Cursor_getOffsetOfField(field) % (8 * alignment) ||
                                (given > 0 && given < alignment))))
             return true;
     }
@@ -115,11 +115,11 @@ static const char *announcement_closes(struct watcher *watcher, CXCursor lvalue,
 
 static bool is_unshared(struct watcher *watcher, CXCursor variable)
 {
-    return !clang_Cursor_isNull(variable) &&
+    return !clang.Cursor_isNull(variable) &&
            !cursor_list_has(watcher->subject->function->escaping, variable) &&
            (!is_global(variable) ||
             (cursor_encloses(watcher->subject->function->cursor, variable) &&
-             clang_Cursor_getStorageClass(variable) == CX_SC_Static));
+             clang.Cursor_getStorageClass(variable) == CX_SC_Static));
 }
 
 /* The effects of the access alone. */
@@ -134,7 +134,7 @@ static struct effects judge_access(struct watcher *watcher, CXCursor lvalue, enu
     bool is_own = is_unshared(watcher, variable);
     effects.announces = effects.is_edited = is_in_shared_memory(watcher, lvalue);
     effects.writes = use == USE_WRITE && (effects.announces || (!is_own && is_global(variable)));
-    if ((clang_isVolatileQualifiedType(type) || type.kind == CXType_Atomic) &&
+    if ((clang.isVolatileQualifiedType(type) || type.kind == CXType_Atomic) &&
         !(is_own && lvalue.kind == CXCursor_DeclRefExpr && !is_global(variable)))
         effects.opaque = "it uses a volatile or atomic object";
     else if (effects.announces && has_odd_member(watcher, lvalue))
@@ -177,10 +177,10 @@ static struct effects watch_lvalue(struct watcher *watcher, CXCursor lvalue, enu
 static bool is_unsteady(CXCursor cursor, void *context)
 {
     CXCursor variable =
-        cursor.kind == CXCursor_DeclRefExpr ? cursor_variable(cursor) : clang_getNullCursor();
+        cursor.kind == CXCursor_DeclRefExpr ? cursor_variable(cursor) : clang.getNullCursor();
     CXType type = type_of(cursor);
-    if (clang_Cursor_isNull(variable) || variable_is_array(variable) ||
-        type.kind == CXType_Record || clang_isConstQualifiedType(type))
+    if (clang.Cursor_isNull(variable) || variable_is_array(variable) ||
+        type.kind == CXType_Record || clang.isConstQualifiedType(type))
         return false;
     return is_global(variable) || !is_unshared(context, variable);
 }
@@ -189,8 +189,8 @@ static bool loads(CXCursor cursor, void *lvalue)
 {
     bool is_lvalue = cursor.kind == CXCursor_MemberRefExpr ||
                      cursor.kind == CXCursor_ArraySubscriptExpr ||
-                     clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Deref;
-    return is_lvalue && !clang_equalCursors(cursor, *(CXCursor *)lvalue) &&
+                     clang.getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Deref;
+    return is_lvalue && !clang.equalCursors(cursor, *(CXCursor *)lvalue) &&
            type_of(cursor).kind != CXType_Record && !type_is_array(type_of(cursor));
 }
 
@@ -230,9 +230,9 @@ struct effects watch_parts(struct watcher *watcher, CXCursor cursor)
     cursor_list parts = cursor_children(watcher->arena, cursor);
     for (int i = 0; i < parts.count; i++) {
         CXCursor part = parts.items[i];
-        if (clang_isExpression(part.kind))
+        if (clang.isExpression(part.kind))
             join_in_no_order(&effects, watch_expression(watcher, part, USE_READ));
-        else if (clang_isDeclaration(part.kind))
+        else if (clang.isDeclaration(part.kind))
             join_in_no_order(&effects, watch_parts(watcher, part));
     }
     return effects;
@@ -248,9 +248,9 @@ static struct effects watch_in_order(struct watcher *watcher, cursor_list parts)
 
 static bool is_constant(CXCursor expression)
 {
-    CXEvalResult result = clang_Cursor_Evaluate(expression);
+    CXEvalResult result = clang.Cursor_Evaluate(expression);
     if (result)
-        clang_EvalResult_dispose(result);
+        clang.EvalResult_dispose(result);
     return result;
 }
 
@@ -262,7 +262,7 @@ static struct effects watch_unexposed(struct watcher *watcher, CXCursor expressi
     bool is_designated = type_of(expression).kind == CXType_Void &&
                          strchr(".[", watcher->source->text[cursor_begin(expression)]);
     if (is_designated || is_one_of(word, "__builtin_va_arg __builtin_offsetof") ||
-        clang_Cursor_isNull(cursor_first_child(expression)))
+        clang.Cursor_isNull(cursor_first_child(expression)))
         return same_text(word, "__builtin_offsetof") && is_constant(expression)
                    ? (struct effects){0}
                    : watch_parts(watcher, expression);
@@ -272,7 +272,7 @@ static struct effects watch_unexposed(struct watcher *watcher, CXCursor expressi
 static struct effects watch_operator(struct watcher *watcher, CXCursor expression, enum use use)
 {
     cursor_list parts = cursor_children(watcher->arena, expression);
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(expression);
+    enum CXUnaryOperatorKind unary = clang.getCursorUnaryOperatorKind(expression);
     if (cursor_modifies(expression))
         return parts.count == 2
                    ? watch_assignment(watcher, expression, parts.items[0], parts.items[1])
@@ -297,7 +297,7 @@ struct effects watch_expression(struct watcher *watcher, CXCursor expression, en
         return watch_expression(watcher, cursor_last_child(expression), use);
     switch (expression.kind) {
     case CXCursor_DeclRefExpr:
-        if (clang_Cursor_isNull(cursor_variable(expression)))
+        if (clang.Cursor_isNull(cursor_variable(expression)))
             return (struct effects){0};
         return watch_lvalue(watcher, expression, use);
     case CXCursor_MemberRefExpr:

@@ -80,7 +80,7 @@ struct reading {
 
 static CXCursor argument_at(const struct reading *reading, int index)
 {
-    return clang_Cursor_getArgument(reading->call, (unsigned)index);
+    return clang.Cursor_getArgument(reading->call, (unsigned)index);
 }
 
 /* The size is written a second time, so it must have no effect. Null if it cannot be had. */
@@ -102,7 +102,7 @@ static const char *size_text(const struct reading *reading, const char *letters)
 static bool is_out_of_reach(struct watcher *watcher, CXCursor argument)
 {
     CXCursor bare = cursor_bare(argument);
-    bool is_address = clang_getCursorUnaryOperatorKind(bare) == CXUnaryOperator_AddrOf;
+    bool is_address = clang.getCursorUnaryOperatorKind(bare) == CXUnaryOperator_AddrOf;
     CXCursor object = is_address ? cursor_bare(cursor_last_child(bare)) : bare;
     bool is_array = cursor_decays(argument);
     return bare.kind == CXCursor_StringLiteral ||
@@ -133,7 +133,7 @@ static bool watch_callback(const struct reading *reading, CXCursor argument)
     struct watcher *watcher = reading->watcher;
     CXCursor name = cursor_bare(argument);
     struct subject *callee = name.kind == CXCursor_DeclRefExpr
-                                 ? subject_of(watcher, clang_getCursorReferenced(name))
+                                 ? subject_of(watcher, clang.getCursorReferenced(name))
                                  : NULL;
     return callee &&
            !function_is_replaceable(watcher->source, watcher->options, callee->function->cursor) &&
@@ -150,7 +150,7 @@ static struct effects refusal(const struct reading *reading)
 
 static bool is_pointer(CXCursor argument)
 {
-    CXType type = clang_getCanonicalType(clang_getCursorType(argument));
+    CXType type = clang.getCanonicalType(clang.getCursorType(argument));
     return type.kind == CXType_Pointer || type_is_array(type);
 }
 
@@ -201,7 +201,7 @@ static struct effects watch_known(const struct reading *reading, const char *let
     const char *format = reading->name; /* which has no conversion */
     bool is_lost = false;               /* it cannot tell which argument is for which conversion */
     for (int i = 0, fixed = (int)strcspn(letters, "PSz");
-         i < clang_Cursor_getNumArguments(reading->call); i++) {
+         i < clang.Cursor_getNumArguments(reading->call); i++) {
         CXCursor argument = argument_at(reading, i);
         char letter = i < fixed               ? letters[i]
                       : letters[fixed] == 'S' ? (i == fixed ? 's' : 'a')
@@ -234,7 +234,7 @@ bool watch_library_call(struct watcher *watcher, CXCursor call, const char *name
     const char *letters = is_one_of(plain, INERT) || is_in_libm(watcher, plain) ? "" : NULL;
     for (int i = 0; i < COUNT(KNOWN) && !letters; i++)
         letters = is_one_of(plain, KNOWN[i].names) ? KNOWN[i].arguments : NULL;
-    if (!letters || clang_Cursor_getNumArguments(call) < (int)strcspn(letters, "z"))
+    if (!letters || clang.Cursor_getNumArguments(call) < (int)strcspn(letters, "z"))
         return false;
     int order = next_order(watcher);
     struct reading reading = {watcher, call, name, NULL, place_at(watcher, cursor_begin(call))};

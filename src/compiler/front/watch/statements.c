@@ -17,7 +17,7 @@ static size_t past_header(const struct source *source, CXCursor loop)
 static void add_part(struct watcher *watcher, piece_list *pieces, CXCursor part,
                      const char *if_absent)
 {
-    if (clang_Cursor_isNull(part))
+    if (clang.Cursor_isNull(part))
         add_text(watcher, pieces, if_absent);
     else
         add_source(watcher, pieces, cursor_begin(part), cursor_end(part));
@@ -44,7 +44,7 @@ static struct for_parts parts_of_loop(struct watcher *watcher, CXCursor loop)
 {
     if (loop.kind == CXCursor_ForStmt)
         return for_parts(watcher->source, loop);
-    CXCursor none = clang_getNullCursor(), first = cursor_first_child(loop),
+    CXCursor none = clang.getNullCursor(), first = cursor_first_child(loop),
              last = cursor_last_child(loop);
     return loop.kind == CXCursor_DoStmt ? (struct for_parts){none, last, none, first}
                                         : (struct for_parts){none, first, none, last};
@@ -57,7 +57,7 @@ static struct effects watch_declarators(struct watcher *watcher, CXCursor statem
     struct effects effects = {0};
     cursor_list parts = cursor_children(watcher->arena, statement);
     for (int i = 0; i < parts.count; i++)
-        if (clang_Cursor_hasVarDeclGlobalStorage(parts.items[i]) != 1 &&
+        if (clang.Cursor_hasVarDeclGlobalStorage(parts.items[i]) != 1 &&
             parts.items[i].kind != CXCursor_StaticAssert)
             join_in_order(&effects, watch_parts(watcher, parts.items[i]));
     if (effects.opaque) {
@@ -72,7 +72,7 @@ static struct effects watch_loop(struct watcher *watcher, CXCursor loop)
     struct for_parts parts = parts_of_loop(watcher, loop);
     int order = next_order(watcher);
     struct effects start = {0}, rest = {0};
-    if (!clang_Cursor_isNull(parts.start))
+    if (!clang.Cursor_isNull(parts.start))
         start = parts.start.kind == CXCursor_DeclStmt ? watch_declarators(watcher, parts.start)
                                                       : watch_full(watcher, parts.start);
     int tails = watcher->tails.count;
@@ -80,7 +80,7 @@ static struct effects watch_loop(struct watcher *watcher, CXCursor loop)
     watcher->oldest_entry = SIZE_MAX;
     CXCursor repeated[] = {parts.condition, parts.advance, parts.body};
     for (int i = 0; i < COUNT(repeated); i++)
-        if (!clang_Cursor_isNull(repeated[i]))
+        if (!clang.Cursor_isNull(repeated[i]))
             join_in_order(&rest, watch_statement(watcher, repeated[i]));
     watcher->subject->is_root |= rest.is_loud && cursor_begin(loop) >= watcher->subject->split;
     if (rest.is_edited && !rest.is_loud && watcher->oldest_entry > cursor_begin(loop)) {
@@ -102,7 +102,7 @@ static struct effects watch_plain(struct watcher *watcher, CXCursor statement)
 {
     struct effects effects = {0};
     int order = next_order(watcher);
-    if (clang_isExpression(statement.kind))
+    if (clang.isExpression(statement.kind))
         return watch_full(watcher, statement);
     if (statement.kind == CXCursor_ForStmt || statement.kind == CXCursor_WhileStmt ||
         statement.kind == CXCursor_DoStmt)
@@ -122,7 +122,7 @@ static struct effects watch_plain(struct watcher *watcher, CXCursor statement)
         watcher->switch_begin = cursor_begin(statement);
     cursor_list parts = cursor_children(watcher->arena, statement);
     for (int i = is_case ? parts.count - 1 : 0; i < parts.count; i++)
-        if (clang_isStatement(parts.items[i].kind) || clang_isExpression(parts.items[i].kind))
+        if (clang.isStatement(parts.items[i].kind) || clang.isExpression(parts.items[i].kind))
             join_in_order(&effects, watch_statement(watcher, parts.items[i]));
     watcher->switch_begin = outer_switch;
     return effects;

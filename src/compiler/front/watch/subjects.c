@@ -7,11 +7,11 @@ enum { DEEPEST_CALL = 24 };
 
 struct subject *subject_of(struct watcher *watcher, CXCursor function)
 {
-    CXCursor definition = clang_getCursorDefinition(function);
+    CXCursor definition = clang.getCursorDefinition(function);
     struct function *found = definition.kind == CXCursor_FunctionDecl
                                  ? function_at(watcher->functions, cursor_begin(definition))
                                  : NULL;
-    if (!found || !clang_equalCursors(found->cursor, definition) ||
+    if (!found || !clang.equalCursors(found->cursor, definition) ||
         source_line_at(watcher->source, cursor_begin(definition))->system)
         return NULL;
     return &watcher->subjects[found - watcher->functions.items];
@@ -26,9 +26,9 @@ bool is_inert(const struct subject *subject)
 static bool parameters_use_memory(struct watcher *watcher, CXCursor function)
 {
     struct effects effects = {0};
-    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
+    for (int i = 0; i < clang.Cursor_getNumArguments(function); i++)
         join_in_order(&effects,
-                      watch_parts(watcher, clang_Cursor_getArgument(function, (unsigned)i)));
+                      watch_parts(watcher, clang.Cursor_getArgument(function, (unsigned)i)));
     watcher->subject->edits.count = 0;
     return effects.is_edited || effects.opaque;
 }
@@ -44,7 +44,7 @@ static bool is_block_value(CXCursor cursor, void *unused)
 static bool can_be_entered(struct watcher *watcher, const struct subject *subject)
 {
     CXCursor function = subject->function->cursor;
-    bool can = subject->effects.is_loud && !clang_Cursor_isVariadic(function) &&
+    bool can = subject->effects.is_loud && !clang.Cursor_isVariadic(function) &&
                !function_is_replaceable(watcher->source, watcher->options, function);
     cursor_list statements = cursor_children(watcher->arena, cursor_last_child(function));
     for (int i = 0; i < statements.count && cursor_begin(statements.items[i]) < subject->split; i++)
@@ -52,8 +52,8 @@ static bool can_be_entered(struct watcher *watcher, const struct subject *subjec
                !cursor_any(statements.items[i], is_block_value, NULL);
     for (int i = 0; i < subject->edits.count; i++)
         can &= subject->edits.items[i].offset >= subject->split;
-    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
-        can &= *cursor_name(watcher->arena, clang_Cursor_getArgument(function, (unsigned)i)) != 0;
+    for (int i = 0; i < clang.Cursor_getNumArguments(function); i++)
+        can &= *cursor_name(watcher->arena, clang.Cursor_getArgument(function, (unsigned)i)) != 0;
     return can;
 }
 
@@ -88,7 +88,7 @@ static bool count_reference(CXCursor cursor, void *context)
     bool is_call = cursor.kind == CXCursor_CallExpr;
     CXCursor name = is_call ? cursor_bare(cursor_first_child(cursor)) : cursor;
     CXCursor referenced =
-        name.kind == CXCursor_DeclRefExpr ? clang_getCursorReferenced(name) : clang_getNullCursor();
+        name.kind == CXCursor_DeclRefExpr ? clang.getCursorReferenced(name) : clang.getNullCursor();
     struct subject *subject =
         referenced.kind == CXCursor_FunctionDecl ? subject_of(context, referenced) : NULL;
     if (subject)
@@ -123,8 +123,8 @@ static bool read_declarations(struct watcher *watcher)
 static bool deserves_listing(const struct watcher *watcher, const struct subject *subject)
 {
     CXCursor function = subject->function->cursor;
-    bool is_external = clang_getCursorLinkage(function) == CXLinkage_External;
-    if ((is_external && clang_Cursor_isFunctionInlined(function)) ||
+    bool is_external = clang.getCursorLinkage(function) == CXLinkage_External;
+    if ((is_external && clang.Cursor_isFunctionInlined(function)) ||
         odd_attribute(watcher->source, function) ||
         (watcher->options->collects_garbage && !subject->has_site))
         return false;
@@ -197,8 +197,7 @@ static void write_root(struct watcher *watcher, script *all, const struct subjec
 static void add_header(struct watcher *watcher, piece_list *pieces, CXCursor function)
 {
     const struct source *source = watcher->source;
-    unsigned name;
-    clang_getExpansionLocation(clang_getCursorLocation(function), NULL, NULL, NULL, &name);
+    size_t name = location_offset(clang.getCursorLocation(function));
     for (size_t at = cursor_begin(function); (at = source_skip_blanks(source, at)) < name;
          at = source_step(source, at)) {
         const char *word =
@@ -213,14 +212,14 @@ static void add_header(struct watcher *watcher, piece_list *pieces, CXCursor fun
 
 static void add_forwarding(struct watcher *watcher, piece_list *pieces, CXCursor function)
 {
-    bool is_void = clang_getCanonicalType(clang_getCursorResultType(function)).kind == CXType_Void;
+    bool is_void = clang.getCanonicalType(clang.getCursorResultType(function)).kind == CXType_Void;
     add_text(watcher, pieces,
              SAY(watcher, "{ yoke_expect(); %s %s(", is_void ? "" : "return",
                  cursor_name(watcher->arena, function)));
-    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
+    for (int i = 0; i < clang.Cursor_getNumArguments(function); i++)
         add_text(watcher, pieces,
                  SAY(watcher, "%s%s", i ? ", " : "",
-                     cursor_name(watcher->arena, clang_Cursor_getArgument(function, (unsigned)i))));
+                     cursor_name(watcher->arena, clang.Cursor_getArgument(function, (unsigned)i))));
     add_text(watcher, pieces, "); }");
 }
 
@@ -229,7 +228,7 @@ static void write_twin(struct watcher *watcher, script *all, const struct subjec
     const struct source *source = watcher->source;
     CXCursor function = subject->function->cursor;
     if (subject->needs_declaration) {
-        size_t at = cursor_end(clang_getCanonicalCursor(function));
+        size_t at = cursor_end(clang.getCanonicalCursor(function));
         while ((at = source_skip_blanks(source, at)) < source->length && source->text[at] != ';')
             at = source_step(source, at);
         PUSH(watcher->arena, *all,

@@ -18,7 +18,7 @@ static bool has_loose_directive(const struct watcher *watcher, CXCursor function
     for (int i = source_directive_from(source, cursor_begin(function));
          i < source_directive_from(source, cursor_end(function)); i++) {
         const struct construct *construct = &watcher->constructs[i], *outer = construct->outer;
-        bool is_loose = clang_Cursor_isNull(construct->statement) && !is_transparent(construct);
+        bool is_loose = clang.Cursor_isNull(construct->statement) && !is_transparent(construct);
         for (; outer && is_loose; outer = outer->outer)
             is_loose = !outer->region && is_transparent(outer);
         if (is_loose)
@@ -48,14 +48,14 @@ static bool has_odd_word(const struct watcher *watcher, size_t at, size_t end)
 static bool is_cleanup(CXCursor cursor, void *source)
 {
     const char *text = ((const struct source *)source)->text + cursor_begin(cursor);
-    return clang_isAttribute(cursor.kind) &&
+    return clang.isAttribute(cursor.kind) &&
            (starts_with(text, "cleanup") || starts_with(text, "__cleanup") ||
             starts_with(text, "gnu::"));
 }
 
 static bool is_static_variable(CXCursor cursor)
 {
-    return cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) == CX_SC_Static;
+    return cursor.kind == CXCursor_VarDecl && clang.Cursor_getStorageClass(cursor) == CX_SC_Static;
 }
 
 /* gcc's name for a function is plainer than clang's. */
