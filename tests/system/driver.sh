@@ -283,6 +283,43 @@ test_crash_while_lifting_leaves_the_object_of_cc() {
     cmp plain.o fill.o
 }
 
+test_libclang_is_loaded_only_to_parse() {
+    LD_DEBUG=files run_expecting 0 yokecc $ONE -c ../fill.c
+    expect_in err libclang
+    LD_DEBUG=files run_expecting 0 yokecc ../main.o fill.o ../sum.o
+    ! grep -m1 libclang err || fail "a link loaded libclang"
+}
+
+test_one_core_compiles_one_generated_file_at_a_time() {
+    needs taskset
+    cat >counting <<END
+#!/bin/sh
+case "\$*" in *-fno-lto*) mkdir busy || touch overlapped; trap 'rmdir busy' EXIT; echo >>started ;; esac
+$YOKE_CC "\$@"
+END
+    chmod +x counting
+    YOKE_CC=./counting quietly taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" yokecc -fyoke-isa=sse2,neon -c ../fill.c
+    [[ ! -e overlapped && $(wc -l <started) == 3 ]] || fail "$(ls) $(wc -l <started)"
+}
+
+test_setting_up_for_a_launch_gets_no_watched_copy() {
+    cat >steps.c <<'END'
+#include <stdio.h>
+void fill(int n, int *a);
+void steps(int *a, FILE *log)
+{
+    a[1] = 1111;
+    fputs("2222", log);
+    for (int step = 0; step < 3333; step++)
+        fill(100, a);
+}
+END
+    quietly yokecc -c -fyoke-emit=. steps.c
+    # The function as written, its twin, and the copy inside it.
+    [ "$(for mark in 1111 2222 3333; do grep -cw $mark steps.host.i; done | xargs)" = "2 3 3" ] ||
+        fail "$(cat steps.host.i)"
+}
+
 test_cmake_finds_openmp_and_builds_in_parallel() {
     needs cmake make g++
     cp ../main.c main.cpp

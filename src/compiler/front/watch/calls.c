@@ -27,7 +27,8 @@ static struct effects after_call(struct effects arguments, struct effects callee
                                                .writes = callee.writes,
                                                .disturbs = callee.writes || callee.is_loud,
                                                .is_loud = callee.is_loud,
-                                               .recurses = callee.recurses});
+                                               .recurses = callee.recurses,
+                                               .uses_stream = callee.uses_stream});
     return arguments;
 }
 
@@ -48,7 +49,8 @@ static struct effects watch_indirect(struct watcher *watcher, CXCursor call, con
     return after_call(effects, (struct effects){.is_edited = true,
                                                 .writes = true,
                                                 .is_loud = known.is_loud,
-                                                .recurses = known.recurses});
+                                                .recurses = known.recurses,
+                                                .uses_stream = known.uses_stream});
 }
 
 static bool is_at_file_scope(CXCursor declaration, CXCursor user)

@@ -12,6 +12,7 @@ void join_in_order(struct effects *effects, struct effects more)
     effects->disturbs |= more.disturbs;
     effects->is_loud |= more.is_loud;
     effects->recurses |= more.recurses;
+    effects->uses_stream |= more.uses_stream;
     effects->opaque = effects->opaque ? effects->opaque : more.opaque;
 }
 

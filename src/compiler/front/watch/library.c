@@ -159,7 +159,7 @@ static struct effects watch_argument(const struct reading *reading, CXCursor arg
     struct watcher *watcher = reading->watcher;
     if (letter == 'c')
         return watch_callback(reading, argument)
-                   ? (struct effects){.is_edited = true, .writes = true}
+                   ? (struct effects){.is_edited = true, .writes = true, .uses_stream = true}
                    : refusal(reading);
     int order = next_order(watcher);
     struct effects effects = watch_expression(watcher, argument, USE_READ);
@@ -179,6 +179,7 @@ static struct effects watch_argument(const struct reading *reading, CXCursor arg
     enclose(watcher, argument, order, SAY(watcher, " yoke_%s((void *)(", function),
             SAY(watcher, ")%s, %s)", extent, reading->place));
     effects.announces |= letter != 'f';
+    effects.uses_stream |= letter == 'f';
     effects.is_edited = true;
     return effects;
 }

@@ -193,3 +193,34 @@ struct effects watch_statement(struct watcher *watcher, CXCursor statement)
     add_edit(watcher, statement_end(watcher->source, statement), next_order(watcher), "}");
     return effects;
 }
+
+static void copy_edits(struct arena *arena, edit_list *to, edit_list from, int first)
+{
+    for (int i = first; i < from.count; i++)
+        PUSH(arena, *to, from.items[i]);
+}
+
+/* Plain code calls a root with nothing resident, so the statements that only set up for its first
+ * launch need no second copy, which cc would have to compile. */
+struct effects watch_body(struct watcher *watcher, CXCursor body)
+{
+    struct subject *subject = watcher->subject;
+    struct effects effects = {0};
+    int first_edit = 0, first_tail = 0;
+    cursor_list parts = cursor_children(watcher->arena, body);
+    for (int i = 0; i < parts.count; i++) {
+        if (!clang.isStatement(parts.items[i].kind) && !clang.isExpression(parts.items[i].kind))
+            continue;
+        join_in_order(&effects, watch_statement(watcher, parts.items[i]));
+        if (effects.is_loud || effects.recurses || effects.uses_stream || subject->has_statics ||
+            subject->labels.count || i + 1 == parts.count)
+            continue;
+        subject->split = statement_end(watcher->source, parts.items[i]);
+        first_edit = subject->edits.count;
+        first_tail = watcher->tails.count;
+    }
+    copy_edits(watcher->arena, &subject->root_edits, subject->edits, first_edit);
+    copy_edits(watcher->arena, &subject->root_edits, watcher->tails, first_tail);
+    copy_edits(watcher->arena, &subject->edits, watcher->tails, 0);
+    return effects;
+}

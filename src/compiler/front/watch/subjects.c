@@ -73,12 +73,10 @@ bool examine(struct watcher *watcher, struct subject *subject)
         bool is_blind = parameters_use_memory(&own, subject->function->cursor);
         bool is_fit = subject->may_have_twin && !is_blind;
         subject->may_have_twin = is_fit && !subject->has_statics;
-        subject->effects = watch_statement(&own, cursor_last_child(subject->function->cursor));
+        subject->effects = watch_body(&own, cursor_last_child(subject->function->cursor));
         subject->effects.is_edited |= is_blind;
         subject->may_have_twin |= is_fit && can_be_entered(&own, subject);
     }
-    for (int i = 0; i < own.tails.count; i++)
-        PUSH(own.arena, subject->edits, own.tails.items[i]);
     subject->state = EXAMINED;
     return true;
 }
@@ -161,11 +159,11 @@ static struct insertion insertion_at(struct watcher *watcher, size_t offset, con
     return insertion;
 }
 
-static void add_body(struct watcher *watcher, struct insertion *insertion,
-                     const struct subject *subject, size_t begin, size_t end)
+static void add_body(struct watcher *watcher, struct insertion *insertion, edit_list edits,
+                     size_t begin, size_t end)
 {
     add_source(watcher, &insertion->pieces, begin, begin);
-    add_edited(watcher, &insertion->pieces, subject->edits, begin, end);
+    add_edited(watcher, &insertion->pieces, edits, begin, end);
 }
 
 static void write_root(struct watcher *watcher, script *all, const struct subject *subject)
@@ -188,7 +186,7 @@ static void write_root(struct watcher *watcher, script *all, const struct subjec
                  " const char *yoke_end __attribute__((cleanup(yoke_stop_watching))) = "
                  "yoke_expected ? 0 : %s; {",
                  place_at(watcher, end)));
-    add_body(watcher, &copy, subject, subject->split, end);
+    add_body(watcher, &copy, subject->root_edits, subject->split, end);
     add_text(watcher, &copy.pieces, "} } else {");
     PUSH(watcher->arena, *all, copy);
     PUSH(watcher->arena, *all, insertion_at(watcher, end, "}"));
@@ -244,7 +242,7 @@ static void write_twin(struct watcher *watcher, script *all, const struct subjec
     if (subject->has_statics)
         add_forwarding(watcher, &twin.pieces, function);
     else
-        add_body(watcher, &twin, subject, cursor_begin(cursor_last_child(function)),
+        add_body(watcher, &twin, subject->edits, cursor_begin(cursor_last_child(function)),
                  cursor_end(function));
     PUSH(watcher->arena, *all, twin);
 }

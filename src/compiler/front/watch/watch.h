@@ -25,6 +25,7 @@ struct effects {
     bool disturbs;      /* a call in it may */
     bool is_loud;       /* it may launch a loop */
     bool recurses;      /* so it may do that too, for all that is known yet */
+    bool uses_stream;   /* it may, which the runtime must hear of even while nothing is resident */
     const char *opaque; /* why it cannot be watched, or null */
 };
 
@@ -36,11 +37,11 @@ struct subject {
     enum { UNSEEN, OPEN, EXAMINED } state;
     bool is_for_device, is_watchable, may_have_twin;
     bool has_statics;      /* so its twin, if any, only calls it */
-    size_t split;          /* where a root's copy starts: after its static variables */
+    size_t split;          /* where a root's copy starts: after its statics, or its setting up */
     int references, calls; /* to it, by name */
     struct effects effects;
     bool is_root, has_site, needs_twin, needs_declaration, is_listed;
-    edit_list edits;
+    edit_list edits, root_edits; /* of the whole body, and of what follows the split */
     respelling_list respellings;
     LIST(struct subject *) callees;
     LIST(const char *) labels; /* after the split */
@@ -72,6 +73,7 @@ void survey_subject(struct watcher *watcher, struct subject *subject);
 bool is_transparent(const struct construct *construct);
 
 /* statements.c */
+struct effects watch_body(struct watcher *watcher, CXCursor body); /* of the subject in hand */
 struct effects watch_statement(struct watcher *watcher, CXCursor statement);
 
 /* expressions.c. A *full* one takes care of being opaque itself. */
