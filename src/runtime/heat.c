@@ -10,12 +10,11 @@
 bool heat_start(struct notes *notes, struct yoke_call *call, long iterations, int threads,
                 bool counted)
 {
-    enum turn turn =
-        call->loop->flags & (YOKE_LOOP_INEXACT | YOKE_LOOP_FLOAT_SUM | YOKE_LOOP_EITHER_ZERO)
-            ? TURN_LIFTED
-            : contest_turn(&notes->contest);
-    if (turn == TURN_LIFTED || notes->excluded || share_is_demanded() ||
-        runtime.settings.require_gpu)
+    if ((call->loop->flags & (YOKE_LOOP_INEXACT | YOKE_LOOP_FLOAT_SUM | YOKE_LOOP_EITHER_ZERO)) ||
+        notes->excluded || share_is_demanded() || runtime.settings.require_gpu)
+        return true;
+    enum turn turn = contest_turn(&notes->contest, iterations);
+    if (turn == TURN_LIFTED)
         return true;
     bool has_lost = turn == TURN_WRITTEN || turn == TURN_WATCH_WRITTEN;
     notes->launches += counted && turn != TURN_TRY_LIFTED;
@@ -33,12 +32,24 @@ bool heat_start(struct notes *notes, struct yoke_call *call, long iterations, in
     return turn == TURN_TRY_LIFTED;
 }
 
+/* Of the iterations that were timed. */
+static double work_of(const struct yoke_call *call, long iterations)
+{
+    struct yoke_block block = whole_block(call->counts, call->loop->dimensions);
+    struct nest nest;
+    nest_evaluate(&nest, &call->loop->shape, call->arguments, &block, NULL);
+    nest_free(&nest);
+    return nest.work / (double)call_iterations(call) * (double)iterations;
+}
+
 /* A try as written is part of the lifted loop's life, so the report gives it to the CPU. */
 void heat_finish(struct notes *notes, struct yoke_call *call)
 {
     double seconds = clock_seconds() - notes->heat.start_s;
     call->follow_up = 0;
-    contest_record(&notes->contest, notes->heat.turn, seconds);
+    contest_record(&notes->contest, notes->heat.turn, seconds,
+                   notes->heat.turn == TURN_WATCH_WRITTEN ? 0
+                                                          : work_of(call, notes->heat.iterations));
     notes->is_brief &= seconds < TEAM_BRIEF_S;
     if (notes->heat.turn == TURN_TRY_WRITTEN) {
         notes->cpu.iterations += notes->heat.iterations;

@@ -3,8 +3,6 @@
 #ifndef YOKE_SCHEDULE_CONTEST_H
 #define YOKE_SCHEDULE_CONTEST_H
 
-#include <stdbool.h>
-
 /* The times of the first two are not wanted. */
 enum turn {
     TURN_LIFTED,
@@ -14,15 +12,22 @@ enum turn {
     TURN_TRY_LIFTED
 };
 
-/* A zeroed one starts with the lifted loop. */
+/* A zeroed one starts with the lifted loop. Lengths are in iterations. */
 struct contest {
-    long launches; /* since the last round ended */
+    long rested; /* launches since the last round ended */
     int rounds;
-    bool written_wins;
-    double lifted_s, written_s; /* the best of this round */
+    long written_up_to;  /* the longest launch that runs as written */
+    long shortest_tried; /* 0 before the first round */
+
+    /* Of this round. The times are the best for a unit of work, since launches may differ. */
+    int tries;
+    long longest;
+    double lifted_s, written_s;
 };
 
-enum turn contest_turn(struct contest *contest);
-void contest_record(struct contest *contest, enum turn turn, double seconds);
+enum turn contest_turn(struct contest *contest, long length);
+
+/* The work is in any unit, and is wanted only of a try. */
+void contest_record(struct contest *contest, enum turn turn, double seconds, double work);
 
 #endif
