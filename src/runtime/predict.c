@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "runtime/keeper.h"
+#include "runtime/ranks.h"
 #include "runtime/runtime.h"
 #include "runtime/share.h"
 
@@ -9,7 +10,10 @@
 
 enum { FEWEST_SAMPLES = 16, FIRST_SAMPLES = 1024 };
 
-/* A launch gets a sample for each stretch of this length, and so spends under 1% on them. */
+/* Threads steal for next to nothing, so this many for each will do, unless all can be had. */
+enum { THREAD_SAMPLES = 256 };
+
+/* A launch gets a sample for each stretch of this length, and so spends about 1% on them. */
 static const double SAMPLE_EVERY_S = 4e-6;
 
 /* A shorter launch is not worth predicting. Lessons are this far apart for each thread that is
@@ -38,10 +42,13 @@ static bool is_all_at_home(const char *watched)
 static int pick(struct notes *notes, struct yoke_range range, double work, int threads)
 {
     struct foresight *foresight = notes->foresight;
+    int takers = MAX(threads, 1) * (1 + ranks_count());
     double wanted =
         !notes->measured || work <= 0
             ? FIRST_SAMPLES
-            : notes->unit_s * work * (double)range_length(range) / MAX(threads, 1) / SAMPLE_EVERY_S;
+            : notes->unit_s * work * (double)range_length(range) / takers / SAMPLE_EVERY_S;
+    if (!ranks_count() && wanted < (double)range_length(range))
+        wanted = MIN(wanted, THREAD_SAMPLES * takers);
     int count =
         (int)MIN(MIN(MAX(wanted, FEWEST_SAMPLES), MOST_SAMPLES), (double)range_length(range));
     if (count > foresight->sample_capacity) {

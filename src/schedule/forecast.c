@@ -21,20 +21,33 @@ static const double GOOD_ENOUGH = 0.03, CLEARLY_BETTER = 0.7;
 /* Detail inside a chunk was not measured, so this much of it fades. */
 static const double FADING = 0.05;
 
-static long part_begin(struct yoke_range range, long count, long part)
+/* Steps through the nearly equal parts of a length. A division for each would take longer than all
+ * else that is done with a sample. */
+struct parts {
+    long count, least, spare, carried;
+};
+
+static struct parts parts_of(long length, long count)
 {
-    long length = range_length(range);
-    return range.begin + length / count * part + length % count * part / count;
+    return (struct parts){count, length / count, length % count, 0};
+}
+
+static long next_length(struct parts *parts)
+{
+    parts->carried += parts->spare;
+    bool is_longer = parts->carried >= parts->count;
+    parts->carried -= is_longer ? parts->count : 0;
+    return parts->least + is_longer;
 }
 
 /* A fixed stride would keep meeting the same column of a grid. */
 void forecast_pick(struct yoke_sample *samples, int count, struct yoke_range range)
 {
     uint64_t random = 0;
-    bool takes_all = count == range_length(range);
-    for (long i = 0, begin = range.begin, end; i < count; i++, begin = end) {
-        end = takes_all ? begin + 1 : part_begin(range, count, i + 1);
-        uint64_t span = (uint64_t)MIN(end - begin, INT32_MAX);
+    struct parts parts = parts_of(range_length(range), MAX(count, 1));
+    for (long i = 0, begin = range.begin, length; i < count; i++, begin += length) {
+        length = next_length(&parts);
+        uint64_t span = (uint64_t)MIN(length, INT32_MAX);
         samples[i].iteration = begin + (long)((next_random(&random) >> 32) * span >> 32);
     }
 }
@@ -45,15 +58,18 @@ static double cost_of(const struct yoke_sample *sample)
 }
 
 /* Where the costs between samples are unknown, what tells neighbouring samples apart is noise. This
- * is its variance, for a mean of 1. */
-static double noise_of(const struct yoke_sample *samples, int count, double mean)
+ * gives its variance, in the square of the costs' unit. */
+static double mean_of(const struct yoke_sample *samples, int count, double *noise)
 {
-    double noise = 0;
-    for (int i = 1; i < count; i++) {
-        double step = (cost_of(&samples[i]) - cost_of(&samples[i - 1])) / mean;
-        noise += step * step / 2;
+    double sum = 0, steps = 0, last = cost_of(samples);
+    for (int i = 0; i < count; i++) {
+        double cost = cost_of(&samples[i]);
+        sum += cost;
+        steps += (cost - last) * (cost - last);
+        last = cost;
     }
-    return noise / count;
+    *noise = steps / 2 / count;
+    return sum / count;
 }
 
 /* Leaves each group's mean in the `sum` of the knot that ends it. Returns their variance. */
@@ -61,8 +77,9 @@ static double average_groups(struct knot *knots, int groups, const struct yoke_s
                              int count, struct yoke_range range, double mean)
 {
     double variance = 0, part = (double)range_length(range) / count;
+    struct parts parts = parts_of(count, groups);
     for (int g = 1, i = 0; g <= groups; g++) {
-        int first = i, end = groups == count ? g : (int)((long)g * count / groups);
+        int first = i, end = first + (int)next_length(&parts);
         double sum = 0;
         for (; i < end; i++)
             sum += cost_of(&samples[i]);
@@ -77,22 +94,20 @@ static double average_groups(struct knot *knots, int groups, const struct yoke_s
 double forecast_take_costs(struct forecast *forecast, const struct yoke_sample *samples, int count,
                            struct yoke_range range)
 {
-    double mean = 0;
-    for (int i = 0; i < count; i++)
-        mean += cost_of(&samples[i]);
-    mean /= count;
+    double noise, mean = mean_of(samples, count, &noise);
     forecast->by_costs.count = 0;
     if (mean < 1 / LARGEST_COST)
         return 0;
-    double noise = count < range_length(range) ? noise_of(samples, count, mean) : 0;
+    noise = count < range_length(range) ? noise / (mean * mean) : 0;
     int groups =
         MIN(MAX((int)(count / MAX(noise / (GROUP_ERROR * GROUP_ERROR), 1)), FEWEST_GROUPS), count);
     struct knot *knots = load_resize(&forecast->by_costs, groups + 1);
     double variance = average_groups(knots, groups, samples, count, range, mean);
     double credit = MAX(1 - noise * groups / count / MAX(variance, 1e-9), 0);
+    double sum = 0;
     for (int g = 1; g <= groups; g++)
-        knots[g].sum = knots[g - 1].sum + (knots[g].at - knots[g - 1].at) *
-                                              (1 + credit * (knots[g].sum - 1) + LEAST_COST);
+        knots[g].sum = sum +=
+            (knots[g].at - knots[g - 1].at) * (1 + credit * (knots[g].sum - 1) + LEAST_COST);
     load_normalise(&forecast->by_costs);
     return mean;
 }
