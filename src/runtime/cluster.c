@@ -203,6 +203,22 @@ static void gauge_hosts(const struct greeting *all, int size)
     }
 }
 
+/* Some MPIs move a long reply only while its sender polls. With a task ahead, taking the reply
+ * would then last until that was done too. The first neighbour stands for all. */
+static void gauge_neighbours(const struct greeting *all, int size)
+{
+    int first = 1;
+    while (first < size && all[first].seat.host != all[0].seat.host)
+        first++;
+    if (runtime.rank == first)
+        gauge_be_pulled(transport);
+    if (runtime.rank != 0 || first == size)
+        return;
+    bool pulls = gauge_pulls(transport, first) || runtime.settings.force_split;
+    for (int rank = first; rank < size; rank++)
+        ranks_worker(rank - 1)->takes_ahead = pulls && all[rank].seat.host == all[0].seat.host;
+}
+
 static void meet(int size)
 {
     struct scratch memory = {0};
@@ -226,6 +242,7 @@ static void meet(int size)
     } else if (first_on_host(all, runtime.rank) == runtime.rank) {
         gauge_echo(transport);
     }
+    gauge_neighbours(all, size);
     free(memory.bytes);
 }
 

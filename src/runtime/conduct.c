@@ -16,34 +16,58 @@ static const double SIGHTED_AFTER_S = 1e-4;
 struct conductor {
     struct shared_launch *shared;
     pthread_mutex_t lock; /* over the plan, home's counts and the launch's sums */
-    int busy;             /* workers; only thread 0 touches this and the posts */
+    int busy;             /* tasks; only thread 0 touches this and the posts */
     bool is_expecting;    /* a worker is still on its way, or a model is still a guess */
     bool is_sending;
     unsigned long serial;
 };
 
+/* A worker that takes tasks ahead does not wait to be noticed, so that time is none of its cost. */
+static double ended_s(const struct worker *worker, const struct post *post)
+{
+    const struct task *task = &post->task;
+    double told_s = post->started_s + task->packing_s + task->handling_s + task->busy_s;
+    return MIN(clock_seconds(), worker->takes_ahead ? MAX(told_s, post->seen_busy_s) : 1e300);
+}
+
+/* The plan takes back only what is undone of a worker's latest chunk. */
 static void collect(struct conductor *conductor, int index)
 {
     struct shared_launch *shared = conductor->shared;
     struct post *post = &shared->posts[index];
     const struct task *task = &post->task;
-    long undone = range_length(task->range) - task->done;
-    double now_s = clock_seconds();
-    post->busy = false;
-    post->failed = undone;
-    conductor->busy--;
+    struct yoke_range undone = {task->range.begin + task->done, task->range.end};
+    double end_s = ended_s(worker_at(index), post);
     pthread_mutex_lock(&conductor->lock);
     if (task->done) {
         shared->launch->iterations.loop->merge_sums(shared->launch->sums, task->sums);
-        plan_done(&shared->plan, index + 1,
-                  (struct yoke_range){task->range.begin, task->range.begin + task->done},
-                  task->busy_s, now_s);
-        review_count(shared, index, now_s);
-        review_link(worker_at(index), task, now_s - post->started_s);
+        plan_done(&shared->plan, index + 1, (struct yoke_range){task->range.begin, undone.begin},
+                  task->busy_s, end_s);
+        review_count(shared, index, end_s);
+        review_link(worker_at(index), task, end_s - post->started_s);
     }
-    if (undone)
-        plan_fail(&shared->plan, index + 1, undone);
+    if (range_length(undone) && post->has_ahead)
+        post->undone = undone;
+    else if (range_length(undone))
+        plan_fail(&shared->plan, index + 1, range_length(undone));
     pthread_mutex_unlock(&conductor->lock);
+    post->failed |= range_length(undone) > 0;
+    post->busy = post->has_ahead;
+    conductor->busy--;
+    if (post->has_ahead) {
+        post->task = post->ahead;
+        post->started_s = end_s;
+        post->has_ahead = false;
+    }
+}
+
+static void collect_finished(struct conductor *conductor, int index)
+{
+    struct post *post = &conductor->shared->posts[index];
+    while (post->busy && worker_at(index)->calls->finished(worker_at(index), &post->task))
+        collect(conductor, index);
+    if (post->busy && worker_at(index)->takes_ahead)
+        post->seen_busy_s = clock_seconds();
 }
 
 struct mirror *conduct_mirror(int index)
@@ -65,17 +89,25 @@ static void dispatch(struct conductor *conductor, int index)
     if (!range_length(chunk))
         return;
     struct mirror *mirror = post->task.mirror ? post->task.mirror : conduct_mirror(index);
-    post->task = (struct task){.launch = shared->launch,
-                               .pairing = &shared->sharing->pairings[index],
-                               .spans = &shared->survey.spans,
-                               .mirror = mirror,
-                               .serial = conductor->serial,
-                               .range = chunk};
-    shared->launch->iterations.loop->clear_sums(post->task.sums);
-    post->started_s = now_s;
+    struct task *task = post->busy ? &post->ahead : &post->task;
+    *task = (struct task){.launch = shared->launch,
+                          .pairing = &shared->sharing->pairings[index],
+                          .spans = &shared->survey.spans,
+                          .mirror = mirror,
+                          .serial = conductor->serial,
+                          .range = chunk};
+    shared->launch->iterations.loop->clear_sums(task->sums);
+    post->started_s = post->busy ? post->started_s : now_s;
+    post->has_ahead = post->busy;
     post->busy = true;
     conductor->busy++;
-    worker_at(index)->calls->start(worker_at(index), &post->task);
+    worker_at(index)->calls->start(worker_at(index), task);
+}
+
+static bool has_room_ahead(const struct post *post, const struct worker *worker)
+{
+    return worker->takes_ahead && post->busy && !post->has_ahead && !post->failed &&
+           !post->task.is_sending;
 }
 
 /* Returns whether any task's data is still on its way. */
@@ -88,9 +120,8 @@ static bool push_data(struct conductor *conductor)
             struct post *post = &shared->posts[i];
             if (!post->busy || !post->task.is_sending)
                 continue;
-            if (worker_at(i)->calls->finished(worker_at(i), &post->task))
-                collect(conductor, i);
-            else if (post->task.is_sending)
+            collect_finished(conductor, i);
+            if (post->busy && post->task.is_sending)
                 until_s = MAX(until_s, post->started_s + WAKING_S +
                                            SENDING_BYTE_S * (double)post->task.bytes);
         }
@@ -105,9 +136,7 @@ static bool tend(struct conductor *conductor)
     struct shared_launch *shared = conductor->shared;
     int were_busy = conductor->busy;
     for (int i = 0; i + 1 < shared->plan.count; i++)
-        if (shared->posts[i].busy &&
-            worker_at(i)->calls->finished(worker_at(i), &shared->posts[i].task))
-            collect(conductor, i);
+        collect_finished(conductor, i);
     bool progress = conductor->busy < were_busy;
 
     pthread_mutex_lock(&conductor->lock);
@@ -121,7 +150,11 @@ static bool tend(struct conductor *conductor)
             dispatch(conductor, i);
     were_busy = conductor->busy;
     conductor->is_sending = push_data(conductor);
-    return progress || conductor->busy < were_busy;
+    progress |= conductor->busy < were_busy;
+    for (int i = 0; has_work && i + 1 < shared->plan.count; i++)
+        if (has_room_ahead(&shared->posts[i], worker_at(i)))
+            dispatch(conductor, i);
+    return progress;
 }
 
 /* Returns false if home has nothing to take. */
@@ -189,6 +222,9 @@ void conduct(struct shared_launch *shared)
     else
         take_part(&conductor, 0, 1);
     rest.foresight = NULL;
+    for (int i = 0; i + 1 < shared->plan.count; i++)
+        if (range_length(shared->posts[i].undone))
+            run_at_home(&rest, shared->posts[i].undone);
     for (struct yoke_range undone; range_length(undone = plan_leftover(&shared->plan));)
         run_at_home(&rest, undone);
 }

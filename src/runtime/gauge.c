@@ -5,8 +5,12 @@
 #include "runtime/cluster.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum { FIRST_BYTES = 1 << 14, MOST_BYTES = 1 << 20, TRIES = 3 };
+
+/* More than an MPI sends at once, and far longer than taking that lasts. */
+enum { PULLED_BYTES = 1 << 17, ABSENCE_NS = 3000000 };
 
 /* A transfer that adds this much to a round trip tells the link's speed. */
 static const double TELLING_S = 0.01;
@@ -71,5 +75,30 @@ void gauge_echo(const struct yoke_transport *transport)
     char *message = cluster_reserve(&memory, MOST_BYTES);
     for (size_t bytes; bytes = receive_whole(transport, 0, message), *message;)
         send_whole(transport, 0, message, bytes);
+    free(memory.bytes);
+}
+
+bool gauge_pulls(const struct yoke_transport *transport, int rank)
+{
+    struct scratch memory = {0};
+    double *back_at_s = memset(cluster_reserve(&memory, PULLED_BYTES), 0, PULLED_BYTES);
+    gauge_release(transport, rank);
+    receive_whole(transport, rank, memory.bytes);
+    bool pulls = clock_seconds() < *back_at_s;
+    free(memory.bytes);
+    return pulls;
+}
+
+/* The message tells until when its sender is sure to be asleep. */
+void gauge_be_pulled(const struct yoke_transport *transport)
+{
+    struct scratch memory = {0};
+    double *back_at_s = memset(cluster_reserve(&memory, PULLED_BYTES), 0, PULLED_BYTES);
+    receive_whole(transport, 0, memory.bytes);
+    *back_at_s = clock_seconds() + 1e-9 * ABSENCE_NS;
+    transport->send(0, memory.bytes, PULLED_BYTES);
+    nanosleep(&(struct timespec){.tv_nsec = ABSENCE_NS}, NULL);
+    for (double start_s = clock_seconds(); !transport->sent(0);)
+        pause_since(start_s);
     free(memory.bytes);
 }

@@ -1,5 +1,5 @@
-/* Times the link from rank 0 to another host, so that no data is sent on a wrong guess: behind a
- * slow link, one launch's data can take longer to move than the whole program to run. */
+/* Tries the links from rank 0 to the other ranks, so that no data is sent on a wrong guess: behind
+ * a slow link, one launch's data can take longer to move than the whole program to run. */
 #ifndef YOKE_RUNTIME_GAUGE_H
 #define YOKE_RUNTIME_GAUGE_H
 
@@ -17,5 +17,10 @@ void gauge_release(const struct yoke_transport *transport, int rank);
 
 /* On the other rank, until it is released. */
 void gauge_echo(const struct yoke_transport *transport);
+
+/* Whether rank 0 can take a long message from a rank on its host while that one does not poll.
+ * That rank calls the second meanwhile. On a busy host the answer may be a needless no. */
+bool gauge_pulls(const struct yoke_transport *transport, int rank);
+void gauge_be_pulled(const struct yoke_transport *transport);
 
 #endif

@@ -1,5 +1,6 @@
 /* The messages between rank 0 and the others. Every request gets one reply, and a rank has one
- * request at a time. All ranks run the same executable, so structs travel as they are. */
+ * request at a time, or two to run. All ranks run the same executable, so structs travel as they
+ * are. */
 #ifndef YOKE_RUNTIME_PROTOCOL_H
 #define YOKE_RUNTIME_PROTOCOL_H
 
@@ -17,11 +18,12 @@ enum request_kind {
 
 enum { REQUEST_KNOTS = 33 };
 
-/* To run, it is followed by the arguments, a lodging for each array, the moves, the knots of the
- * range's load, and the moves' bytes. */
+/* To run, it is followed by the moves, the arguments, a lodging for each array, the knots of the
+ * range's load, and the packed part of the freight. */
 struct request {
     enum request_kind kind;
     int threads, move_count, knot_count;
+    bool follows; /* it was sent before the last one's reply, and counts on that one's data */
     uint64_t loop;
     long counts[YOKE_MAX_DIMENSIONS];
     struct yoke_range range;
@@ -41,14 +43,13 @@ struct errand_request {
 struct reply {
     bool done;
     int device_count, share_count, span_count;
-    double busy_s;
+    double busy_s, handling_s;
     union yoke_value sums[YOKE_MAX_SUMS];
 };
 
 struct request_parts {
     union yoke_value *arguments;
     struct lodging *lodgings; /* the number matters only if the span is staying */
-    struct move *moves;
     struct knot *knots;
     char *bytes;
 };
@@ -61,13 +62,18 @@ static inline size_t request_head_bytes(const struct yoke_loop *loop, int move_c
            (size_t)move_count * sizeof(struct move) + (size_t)knot_count * sizeof(struct knot);
 }
 
+static inline struct footprint request_footprint(struct request *request)
+{
+    return (struct footprint){.moves = (struct move *)(request + 1), .count = request->move_count};
+}
+
 static inline struct request_parts request_parts(struct request *request,
                                                  const struct yoke_loop *loop)
 {
-    struct request_parts parts = {.arguments = (union yoke_value *)(request + 1)};
+    struct request_parts parts = {
+        .arguments = (union yoke_value *)((struct move *)(request + 1) + request->move_count)};
     parts.lodgings = (struct lodging *)(parts.arguments + loop->argument_count);
-    parts.moves = (struct move *)(parts.lodgings + loop->shape.array_count);
-    parts.knots = (struct knot *)(parts.moves + request->move_count);
+    parts.knots = (struct knot *)(parts.lodgings + loop->shape.array_count);
     parts.bytes = (char *)(parts.knots + request->knot_count);
     return parts;
 }

@@ -13,6 +13,10 @@
 /* A transfer this large tells the link's speed rather than its latency. */
 enum { LARGE_BYTES = 1 << 18 };
 
+/* One this small tells the latency, unless it takes this long. */
+enum { SMALL_BYTES = 1 << 15 };
+static const double SLOW_S = 1e-3;
+
 static void blend(double *estimate, double sample)
 {
     *estimate = (*estimate + sample) / 2;
@@ -36,7 +40,7 @@ void review_link(struct worker *worker, const struct task *task, double elapsed_
 {
     double overhead_s = MAX(elapsed_s - task->busy_s, 1e-6), bytes = (double)task->bytes;
     worker->has_learnt = true;
-    if (bytes * worker->byte_s < worker->chunk_s ||
+    if (bytes * worker->byte_s < worker->chunk_s || (bytes < SMALL_BYTES && overhead_s < SLOW_S) ||
         (bytes < LARGE_BYTES && overhead_s < 3 * worker->chunk_s)) {
         blend(&worker->chunk_s,
               MIN(MAX(overhead_s - bytes * worker->byte_s, overhead_s / 2), 3 * worker->chunk_s));

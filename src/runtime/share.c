@@ -86,7 +86,8 @@ static struct device_model model_of(const struct shared_launch *shared, int inde
                                  .burden_s = survey->iteration_bytes * worker->packing_byte_s,
                                  .fill = speed.fill,
                                  .is_guess = !speed.unit_s,
-                                 .is_wide = !worker->threads};
+                                 .is_wide = !worker->threads,
+                                 .takes_ahead = worker->takes_ahead};
 }
 
 static double outlook_s(const struct launch *launch, double iteration_s)

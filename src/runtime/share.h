@@ -51,10 +51,10 @@ bool share_prepare(const struct yoke_loop *loop);
  */
 
 struct post {
-    struct task task;
-    bool busy, failed;
-    double started_s;
-    struct yoke_range undone; /* of its portion of a launch on resident data */
+    struct task task, ahead; /* the second waits at the worker */
+    bool busy, has_ahead, failed;
+    double started_s, seen_busy_s;
+    struct yoke_range undone; /* by a worker that failed, and unknown to the plan */
 };
 
 struct shared_launch {

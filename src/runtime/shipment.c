@@ -3,6 +3,10 @@
 #include "runtime/probe.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+/* One fault for such a page costs a fraction of those for its small ones. */
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 bool shipment_footprint(const struct task *task, struct yoke_range range,
                         struct footprint *footprint)
@@ -40,16 +44,21 @@ void shipment_pack(const struct footprint *footprint, char *sent)
     }
 }
 
+int64_t shipment_land(const struct move *move, const char *sent, const char *received)
+{
+    if (move->direction == MOVE_OUT)
+        box_scatter(&move->box, 0, received);
+    else if (move->direction == MOVE_CHANGES)
+        box_scatter_changes(&move->box, sent, received);
+    return move->direction & MOVE_OUT ? box_bytes(&move->box) : 0;
+}
+
 void shipment_unpack(const struct footprint *footprint, const char *sent, const char *received)
 {
     for (int i = 0; i < footprint->count; i++) {
         const struct move *move = &footprint->moves[i];
-        if (move->direction == MOVE_OUT)
-            box_scatter(&move->box, 0, received);
-        else if (move->direction == MOVE_CHANGES)
-            box_scatter_changes(&move->box, sent, received);
+        received += shipment_land(move, sent, received);
         sent += move->direction & MOVE_IN ? box_bytes(&move->box) : 0;
-        received += move->direction & MOVE_OUT ? box_bytes(&move->box) : 0;
     }
 }
 
@@ -58,8 +67,11 @@ char *scratch_reserve(struct scratch *scratch, size_t bytes)
     if (bytes <= scratch->capacity && scratch->bytes)
         return scratch->bytes;
     free(scratch->bytes);
-    size_t capacity = (bytes + bytes / 4) / WINDOW_ALIGNMENT * WINDOW_ALIGNMENT + WINDOW_ALIGNMENT;
-    scratch->bytes = aligned_alloc(WINDOW_ALIGNMENT, capacity);
+    size_t unit = bytes < HUGE_PAGE_BYTES / 2 ? WINDOW_ALIGNMENT : HUGE_PAGE_BYTES;
+    size_t capacity = (bytes + bytes / 4) / unit * unit + unit;
+    scratch->bytes = aligned_alloc(unit, capacity);
     scratch->capacity = scratch->bytes ? capacity : 0;
+    if (unit == HUGE_PAGE_BYTES)
+        madvise(scratch->bytes, scratch->capacity, MADV_HUGEPAGE);
     return scratch->bytes;
 }

@@ -16,6 +16,9 @@ long shipment_bytes(const struct footprint *footprint); /* both ways */
 void shipment_pack(const struct footprint *footprint, char *sent);
 void shipment_unpack(const struct footprint *footprint, const char *sent, const char *received);
 
+/* As shipment_unpack, for one move. Returns how many of the received bytes were its own. */
+int64_t shipment_land(const struct move *move, const char *sent, const char *received);
+
 /* Memory that is kept from task to task, since fresh pages cost more than filling them does. */
 struct scratch {
     char *bytes;

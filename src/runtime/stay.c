@@ -108,6 +108,18 @@ static double missing_bytes(const struct stay *stay)
     return bytes;
 }
 
+/* Where the load is known to be uneven, one cut for all loops may suit it badly. */
+static double imbalance_s(const struct stay *stay, double together_s)
+{
+    const struct load *load = stay->shared.launch->load;
+    double latest_s = together_s;
+    for (const struct portion *portion = stay->portions;
+         load->count && portion < stay->portions + stay->count; portion++)
+        if (portion->speed)
+            latest_s = MAX(latest_s, load_of(load, portion->range) / portion->speed);
+    return latest_s - together_s;
+}
+
 /* What home would have to fetch will mostly have to go back, too. */
 static bool pays(const struct stay *stay, int64_t away_bytes)
 {
@@ -124,7 +136,7 @@ static bool pays(const struct stay *stay, int64_t away_bytes)
         }
     }
     double together_s = (double)range_length(stay->shared.plan.range) / speed;
-    if (all * link.byte_s < NEGLIGIBLE_TRAFFIC * together_s)
+    if (all * link.byte_s < NEGLIGIBLE_TRAFFIC * together_s + imbalance_s(stay, together_s))
         return false;
     double gain_s = seconds_at_home(stay) + 2 * (double)away_bytes * link.byte_s - together_s -
                     link.chunk_s - travelling * link.byte_s;

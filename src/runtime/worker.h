@@ -67,8 +67,9 @@ struct task {
     /* The outcome, which covers the first `done` iterations. The rest have written nothing. */
     long done;
     union yoke_value sums[YOKE_MAX_SUMS];
-    double busy_s;    /* computing */
-    double packing_s; /* of this rank's processor, on its data */
+    double busy_s;     /* computing */
+    double packing_s;  /* of this rank's processor, on its data */
+    double handling_s; /* likewise of another rank's; 0 if it does not tell */
     long bytes;
 };
 
@@ -80,7 +81,8 @@ struct worker {
     atomic_bool lost;                       /* it has failed, and gets no more tasks */
     uint64_t identity;                      /* the same for the same device in another run */
     struct mirror mirror;                   /* of the launch in hand */
-    bool has_learnt;                        /* its costs are more than guesses */
+    bool takes_ahead; /* a second task may start once the first is no longer sending */
+    bool has_learnt;  /* its costs are more than guesses */
 };
 
 struct worker_calls {
@@ -89,6 +91,8 @@ struct worker_calls {
      * the worker is ready and free now. */
     bool (*prepare)(struct worker *worker, const struct yoke_loop *loop, struct pairing *pairing,
                     bool worth_waiting);
+
+    /* Tasks finish in order, and only the oldest is asked about. */
     void (*start)(struct worker *worker, struct task *task);
     bool (*finished)(struct worker *worker, struct task *task);
 

@@ -232,7 +232,7 @@ int plan_start(struct plan *plan, double now_s)
     plan->waiting_load = load_of(plan->load, plan->range);
     plan->speed = 0;
     plan->timing_count = 0;
-    plan->span_s = plan->settled_until_s = 0;
+    plan->span_s = plan->settled_until_s = plan->interruption_s = 0;
     plan->fastest_s = 1e30;
     for (int d = 0; d < plan->count; d++) {
         if (plan_can_pay(plan, d)) {

@@ -34,12 +34,16 @@ static const double POLLS_PER_LAUNCH = 400, SHORTEST_POLL_S = 2e-5, LONGEST_POLL
 
 /* Home's chunks are at most this part of a launch, to notice a newcomer or a change of speed,
  * or to show where the load lies. */
-static const double CHUNKS_PER_LAUNCH = 4, CHUNKS_FOR_HISTORY = 16, LONGEST_CHUNK_S = 1e-2;
+static const double CHUNKS_PER_LAUNCH = 2, CHUNKS_FOR_HISTORY = 16, LONGEST_CHUNK_S = 1e-2;
 
 /* History may miss by far in one place. A device under this part of the mean speed loses little by
  * caution: it keeps the widest window, and takes no iteration for lighter than the mean by more
  * than this. */
 static const double MINOR = 0.5, MOST_LIGHTER = 2;
+
+/* A device with this part of all speed gets its next chunk this part of a launch ahead. For the
+ * many small ones, that would cost more where one is late than their waiting does. */
+static const double MAJOR = 0.15, LEAD = 0.1;
 
 /* As far as is known now. */
 static double iteration_s(const struct plan *plan, int device)
@@ -47,6 +51,11 @@ static double iteration_s(const struct plan *plan, int device)
     const struct device_model *model = &plan->models[device];
     double pace_s = plan->shares[device].pace_s;
     return pace_s > 0 ? pace_s + model->moving_s : model->iteration_s;
+}
+
+static double load_between(const struct plan *plan, long begin, long end)
+{
+    return order_before(&plan->order, end) - order_before(&plan->order, begin);
 }
 
 /* Until the launch should end. */
@@ -63,17 +72,48 @@ static double slowing_of(const struct share *share, double now_s)
                : 1;
 }
 
+/* When it will have done the chunks that it has. */
+static double idle_at_s(const struct share *share, double now_s)
+{
+    return !share->is_busy ? now_s
+                           : MAX(share->free_at_s, 2 * now_s - share->free_at_s) +
+                                 share->ahead_s * slowing_of(share, now_s);
+}
+
 static double finish_s(const struct plan *plan, int device, double now_s)
 {
     const struct share *share = &plan->shares[device];
-    double free_s = !share->is_busy ? now_s : MAX(share->free_at_s, 2 * now_s - share->free_at_s);
-    return free_s + plan_overhead_s(plan, device) +
+    return idle_at_s(share, now_s) + plan_overhead_s(plan, device) +
            share->left_load * iteration_s(plan, device) * slowing_of(share, now_s);
 }
 
-static double load_between(const struct plan *plan, long begin, long end)
+/* For how long the thread that tends may be away, however little it takes. */
+static double home_absence_s(const struct plan *plan)
 {
-    return order_before(&plan->order, end) - order_before(&plan->order, begin);
+    struct yoke_range left = plan->shares[HOME].left;
+    double load = load_between(plan, left.begin, MIN(left.begin + plan->grain, left.end));
+    return load * iteration_s(plan, HOME) * plan->threads +
+           MIN(plan->interruption_s, LATE * plan->span_s);
+}
+
+/* A device that has never been timed must first show its speed. */
+static bool works_ahead(const struct plan *plan, int device)
+{
+    const struct device_model *model = &plan->models[device];
+    const struct share *share = &plan->shares[device];
+    return model->takes_ahead && plan->kind == SCHEDULE_LPS && takes_part(plan, HOME) &&
+           (!model->is_guess || share->pace_s > 0) && share->speed > MAJOR * plan->speed;
+}
+
+static bool is_due_ahead(const struct plan *plan, int device, double now_s)
+{
+    const struct share *share = &plan->shares[device];
+    if (share->ahead_s > 0)
+        return false;
+    if (plan->random)
+        return plan->models[device].takes_ahead;
+    return works_ahead(plan, device) &&
+           share->free_at_s - now_s < LEAD * plan->span_s + 2 * home_absence_s(plan);
 }
 
 /* Takes the far end of the share that would finish last: as much as lets both finish together. */
@@ -88,7 +128,8 @@ static void steal(struct plan *plan, int thief, double now_s)
             victim = d;
         }
     }
-    double overhead_s = plan_overhead_s(plan, thief), spare_s = latest_s - now_s - overhead_s;
+    double overhead_s = plan_overhead_s(plan, thief),
+           spare_s = latest_s - idle_at_s(&plan->shares[thief], now_s) - overhead_s;
     if (latest_s - now_s < FINEST * plan->span_s)
         plan->settled_until_s = now_s + FINEST * plan->span_s / 2;
     if (victim < 0 || spare_s < overhead_s + (thief == HOME ? 0 : FINEST * plan->span_s))
@@ -138,8 +179,8 @@ static double longest_home_chunk_s(const struct plan *plan, double now_s, enum t
                 ? 1
                 : share->speed / (share->speed + plan->shares[HOME].speed / plan->threads);
         if (share->is_busy)
-            longest_s =
-                MIN(longest_s, (1 - plan->window * weight * weight) * (share->free_at_s - now_s));
+            longest_s = MIN(longest_s, (1 - plan->window * weight * weight) *
+                                           (share->free_at_s + share->ahead_s - now_s));
     }
     return duty == SENDS ? poll_s : MAX(longest_s, poll_s);
 }
@@ -178,10 +219,12 @@ static double worker_load(const struct plan *plan, int device, double now_s)
                                                                                : 0);
     if (is_cautious(plan, device))
         window = WIDEST_WINDOW;
-    double load =
-        MIN(share->left_load, rest_s(plan, now_s) / each_s) / (part + (1 - part) / (1 - window));
+    double free_s = MAX(rest_s(plan, now_s) - (idle_at_s(share, now_s) - now_s), 0);
+    double load = MIN(share->left_load, free_s / each_s) / (part + (1 - part) / (1 - window));
     double repaid_s = MIN(WELL_REPAID * waste_s, plan->span_s / 3);
     double least = MAX(MAX(BARELY_REPAID * overhead_s, FINEST * plan->span_s), repaid_s) / each_s;
+    if (works_ahead(plan, device))
+        least = MAX(least, home_absence_s(plan) / each_s);
     if (model->is_guess) {
         double most = share->chunks ? MAX(share->last_load * CHUNK_GROWTH,
                                           BARELY_REPAID * overhead_s / each_s)
@@ -242,7 +285,7 @@ static bool would_hold_up(const struct plan *plan, long length, double seconds, 
     for (int d = HOME + 1; length <= plan->grain && seconds > LONGEST_POLL_S / 4 && d < plan->count;
          d++) {
         const struct share *share = &plan->shares[d];
-        double due_s = __builtin_fabs(share->free_at_s - now_s);
+        double due_s = __builtin_fabs(share->free_at_s + share->ahead_s - now_s);
         if (share->is_busy && !plan->blind && (seconds - due_s) * share->speed > due_s * own)
             return true;
     }
@@ -254,9 +297,11 @@ struct yoke_range plan_take(struct plan *plan, int device, double now_s, enum th
     struct share *share = &plan->shares[device];
     int owner = has_common_queue(plan) ? HOME : device;
     bool predicts = !plan->random && plan->kind == SCHEDULE_LPS;
-    if (!takes_part(plan, device) || !plan->waiting)
+    if (!takes_part(plan, device) || !plan->waiting ||
+        (share->is_busy && !is_due_ahead(plan, device, now_s)))
         return (struct yoke_range){0, 0};
-    if (!range_length(plan->shares[owner].left) && (!predicts || plan_can_pay(plan, device))) {
+    bool has_run_out = !range_length(plan->shares[owner].left);
+    if (has_run_out && (!predicts || plan_can_pay(plan, device))) {
         if (plan->has_failure)
             adopt(plan, owner);
         if (predicts && !range_length(share->left) &&
@@ -271,22 +316,26 @@ struct yoke_range plan_take(struct plan *plan, int device, double now_s, enum th
         &plan->order, (struct yoke_range){left.begin, chunk_end(plan, device, left, now_s, duty)});
     double load = load_of(plan->load, chunk);
     double seconds = plan_overhead_s(plan, device) + load * iteration_s(plan, device);
-    if (predicts && (duty ? would_hold_up(plan, range_length(chunk), seconds * plan->threads, now_s)
-                          : is_too_heavy(plan, device, range_length(chunk), seconds, now_s)))
+    /* plan_fail needs what is left to follow the latest chunk. */
+    bool may_refuse = predicts && !(share->is_busy && has_run_out);
+    if (may_refuse &&
+        (duty ? would_hold_up(plan, range_length(chunk), seconds * plan->threads, now_s)
+              : is_too_heavy(plan, device, range_length(chunk), seconds, now_s)))
         return (struct yoke_range){0, 0};
     plan_assign(plan, owner, (struct yoke_range){left.begin + range_length(chunk), left.end});
     plan->waiting -= range_length(chunk);
     plan->waiting_load -= load;
     if (!share->chunks++ && !plan->models[device].is_guess)
         share->pace_weight = LATE * (share->left_load + load);
-    share->started_s = now_s;
-    share->free_at_s = now_s + seconds;
-    share->last_chunk = range_length(chunk);
+    if (share->is_busy) {
+        share->ahead_s = MAX(seconds, 1e-9);
+    } else {
+        share->started_s = now_s;
+        share->free_at_s = now_s + seconds;
+    }
+    share->last_end = left.begin + range_length(chunk);
     share->last_load = load;
     share->is_busy = device != HOME;
-    if (owner != device) /* plan_fail needs to know where the chunk ends */
-        share->left =
-            (struct yoke_range){left.begin + share->last_chunk, left.begin + share->last_chunk};
     return chunk;
 }
 
@@ -334,25 +383,33 @@ void plan_done(struct plan *plan, int device, struct yoke_range chunk, double bu
     const struct device_model *model = &plan->models[device];
     double length = (double)range_length(chunk), own = MAX(load_of(plan->load, chunk), 1e-9),
            load = own * (1 + model->fill / length);
+    bool is_first = !share->done.largest;
     add_chunk(&share->done, length, own, load, busy_s);
     note_timing(plan, (struct timing){chunk, busy_s * own / load, device});
     if (device != HOME) {
         double expected_s = share->free_at_s - share->started_s,
                elapsed_s = MAX(now_s - share->started_s, 1e-9);
-        if (share->chunks == 1)
+        if (is_first)
             share->error = __builtin_fabs(elapsed_s - expected_s) / elapsed_s;
         share->slowing = MAX(share->slowing, elapsed_s / MAX(expected_s, LATE * plan->span_s));
+    } else if (!model->is_guess) {
+        plan->interruption_s =
+            MAX(plan->interruption_s, busy_s - 2 * load * iteration_s(plan, HOME) * plan->threads);
     }
-    share->is_busy = false;
 
     /* The latest chunks say most about the next. */
-
     double weight = MIN(share->pace_weight, MAX(3 * load, LATE * share->left_load));
     double before_s = iteration_s(plan, device) - model->moving_s;
     share->pace_s =
         MAX((before_s * weight + busy_s / (device == HOME ? plan->threads : 1)) / (weight + load),
             1e-15);
     share->pace_weight = weight + load;
+
+    share->is_busy = share->ahead_s > 0;
+    share->started_s = now_s;
+    share->free_at_s =
+        now_s + plan_overhead_s(plan, device) + share->last_load * iteration_s(plan, device);
+    share->ahead_s = 0;
 
     double speed = 1 / iteration_s(plan, device);
     plan->speed += speed - share->speed;
@@ -364,7 +421,9 @@ void plan_done(struct plan *plan, int device, struct yoke_range chunk, double bu
 void plan_fail(struct plan *plan, int device, long undone)
 {
     struct share *share = &plan->shares[device];
-    plan_assign(plan, device, (struct yoke_range){share->left.begin - undone, share->left.end});
+    plan_assign(
+        plan, device,
+        (struct yoke_range){share->last_end - undone, share->last_end + range_length(share->left)});
     plan->waiting += undone;
     plan->has_failure = true;
     plan->models[device].iteration_s = 0;

@@ -25,6 +25,7 @@ struct device_model {
     double fill;        /* a chunk takes as long as if it had this many more iterations */
     bool is_guess;      /* it has not been timed on this loop */
     bool is_wide;       /* a GPU, which wants heavy and uniform work */
+    bool takes_ahead;   /* its next chunk can wait there while it runs one */
 };
 
 /* Those that a device has done. */
@@ -37,8 +38,9 @@ struct chunks {
 struct share {
     struct yoke_range left;      /* positions that are not handed out yet... */
     double left_load;            /* ...and their load */
-    double started_s, free_at_s; /* when its latest chunk began, and should be done */
-    long chunks, last_chunk;
+    double started_s, free_at_s; /* when the chunk that it runs began, and should be done */
+    double ahead_s;        /* what the chunk that waits there should take; 0 if there is none */
+    long chunks, last_end; /* the second is a position */
     double last_load;
     double speed;               /* its part of the plan's */
     double pace_s, pace_weight; /* of computing, as measured in this launch; 0 until then */
@@ -74,6 +76,8 @@ struct plan {
     double waiting_load;       /* ...and their load */
     double speed;              /* of all devices together, as far as is known, in load per second */
     double settled_until_s;    /* no worker looks for something to steal before this */
+    double interruption_s; /* the longest for which a thread of home's seems to have been kept from
+                              its chunk */
     bool has_failure;
     struct timing *timings; /* of the chunks that are done; freed by plan_free */
     int timing_count, timing_capacity;
@@ -88,14 +92,15 @@ int plan_start(struct plan *plan, double now_s);
 /* What else a thread of home's has to do: be back when other devices are done, or very soon. */
 enum thread_duty { NO_DUTY, TENDS, SENDS };
 
-/* The next chunk for an idle device, or for one of home's threads; empty if it should stay idle for
- * now. */
+/* The next chunk for a device, or for one of home's threads; empty if it should have none for now.
+ * A busy device gets one only ahead, so that it need not wait for the thread that tends it. */
 struct yoke_range plan_take(struct plan *plan, int device, double now_s, enum thread_duty duty);
 
-/* A chunk is done, of which computing took `busy_s`. */
+/* A device's oldest chunk is done, of which computing took `busy_s`. */
 void plan_done(struct plan *plan, int device, struct yoke_range chunk, double busy_s, double now_s);
 
-/* A device has failed, and left the last `undone` iterations of its chunk. Others take them on. */
+/* A device has failed, and left the last `undone` iterations of its latest chunk. Others take them
+ * on. */
 void plan_fail(struct plan *plan, int device, long undone);
 
 /* Iterations that no device has taken, a range at a time, for the caller to run at the end. */

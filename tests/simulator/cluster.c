@@ -21,12 +21,16 @@ static const double NOISE = 0.03, STRAGGLERS = 0.05;
 /* Ranks that are this much faster than home are GPUs, which idle for a while in each chunk. */
 static const double WIDE = 3, FILLING_S = 1e-5;
 
+struct task {
+    struct yoke_range chunk; /* empty if there is none */
+    double started_s, busy_s, reply_s;
+};
+
 struct rank {
     double usual, speed; /* as multiples of home's usual one */
     struct speed learnt;
     double chunk_s;
-    struct yoke_range chunk;
-    double started_s, busy_s, reply_s;
+    struct task task, ahead;
 };
 
 struct cluster {
@@ -66,13 +70,17 @@ static void dispatch(struct cluster *cluster, int d)
     if (!range_length(cluster->plan.shares[d].left) && cluster->plan.waiting &&
         cluster->plan.kind == SCHEDULE_LPS && cluster->now_s >= cluster->plan.settled_until_s)
         cluster->now_s += LOOK_S * cluster->plan.count;
-    rank->chunk = plan_take(&cluster->plan, d, cluster->now_s, NO_DUTY);
-    if (!range_length(rank->chunk))
+    bool is_busy = range_length(rank->task.chunk);
+    struct task *task = is_busy ? &rank->ahead : &rank->task;
+    task->chunk = plan_take(&cluster->plan, d, cluster->now_s, NO_DUTY);
+    if (!range_length(task->chunk))
         return;
-    rank->started_s = cluster->now_s;
+    task->started_s = cluster->now_s;
     cluster->now_s += MESSAGE_S;
-    rank->busy_s = computing_s(cluster, rank, rank->chunk);
-    rank->reply_s = cluster->now_s + 2 * LATENCY_S + rank->busy_s;
+    task->busy_s = computing_s(cluster, rank, task->chunk);
+    task->reply_s =
+        fmax(cluster->now_s + 2 * LATENCY_S, is_busy ? rank->task.reply_s + MESSAGE_S : 0) +
+        task->busy_s;
     cluster->messages += 2;
     cluster->busy++;
 }
@@ -81,11 +89,14 @@ static void collect(struct cluster *cluster, int d)
 {
     struct rank *rank = &cluster->ranks[d];
     cluster->now_s += MESSAGE_S;
-    plan_done(&cluster->plan, d, rank->chunk, rank->busy_s, cluster->now_s);
+    const struct task *task = &rank->task;
+    double end_s = cluster->scene->is_one_host ? task->reply_s : cluster->now_s;
+    plan_done(&cluster->plan, d, task->chunk, task->busy_s, end_s);
     rank->chunk_s =
-        (rank->chunk_s + fmin(cluster->now_s - rank->started_s - rank->busy_s, 3 * rank->chunk_s)) /
-        2;
-    rank->chunk.end = rank->chunk.begin;
+        (rank->chunk_s + fmin(end_s - task->started_s - task->busy_s, 3 * rank->chunk_s)) / 2;
+    rank->task = rank->ahead;
+    rank->task.started_s = end_s;
+    rank->ahead = (struct task){0};
     cluster->busy--;
 }
 
@@ -96,11 +107,14 @@ static double tend(struct cluster *cluster)
     cluster->now_s += LOOK_S * cluster->plan.count;
     for (int d = HOME + 1; d < cluster->plan.count; d++) {
         const struct rank *rank = &cluster->ranks[d];
-        if (range_length(rank->chunk) && rank->reply_s <= cluster->now_s)
+        while (range_length(rank->task.chunk) && rank->task.reply_s <= cluster->now_s)
             collect(cluster, d);
-        if (!range_length(rank->chunk))
+        if (!range_length(rank->task.chunk))
             dispatch(cluster, d);
-        next_s = range_length(rank->chunk) ? fmin(next_s, rank->reply_s) : next_s;
+        if (cluster->scene->is_one_host && range_length(rank->task.chunk) &&
+            !range_length(rank->ahead.chunk))
+            dispatch(cluster, d);
+        next_s = range_length(rank->task.chunk) ? fmin(next_s, rank->task.reply_s) : next_s;
     }
     return next_s;
 }
@@ -155,7 +169,8 @@ static double set_speeds(struct cluster *cluster, int launch)
             .chunk_s = d == HOME ? 0 : rank->chunk_s,
             .fill = rank->learnt.fill,
             .is_guess = !rank->learnt.unit_s,
-            .is_wide = rank->usual > WIDE};
+            .is_wide = rank->usual > WIDE,
+            .takes_ahead = d != HOME && cluster->scene->is_one_host};
     }
     return sum;
 }

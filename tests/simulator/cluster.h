@@ -16,6 +16,7 @@ struct scene {
     int launches, unmeasured; /* the first ones are left out of the outcome */
     int halved_from;          /* the launch from which the fastest rank has half its speed; or 0 */
     uint64_t seed;
+    bool is_one_host; /* so that ranks take chunks ahead */
 };
 
 /* Means over launches. The bound is the work divided by the sum of that launch's true speeds. */

@@ -52,6 +52,15 @@ TEST(balance_returns_after_the_fastest_rank_loses_half_its_speed)
     assert_within(scene, 0.05);
 }
 
+/* Home's least chunk takes 2% of a launch, and the other rank is ten times as fast. */
+TEST(a_rank_that_takes_chunks_ahead_does_not_wait_for_a_slow_home)
+{
+    struct scene scene = {2, SPARSE_ROWS, 1e-4, 0.04, .launches = 46, .unmeasured = 6, .seed = 1};
+    assert_true(simulate(&scene).excess > 0.02);
+    scene.is_one_host = true;
+    assert_within(scene, 0.015);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -59,6 +68,7 @@ int main(void)
         cmocka_unit_test(a_thousand_ranks_end_within_10_percent),
         cmocka_unit_test(static_and_dynamic_schedules_do_not),
         cmocka_unit_test(balance_returns_after_the_fastest_rank_loses_half_its_speed),
+        cmocka_unit_test(a_rank_that_takes_chunks_ahead_does_not_wait_for_a_slow_home),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

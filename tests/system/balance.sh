@@ -77,4 +77,17 @@ test_the_trace_and_the_report_account_for_every_iteration() {
     expect_json report.json '.loops[4].unused | length == 1 and .[0].device == 1'
 }
 
+# Each rank is sent two tasks of the library's loop before it can refuse the first.
+test_long_runs_arrive_and_a_rank_may_lack_a_loop() {
+    has_ranks || return 0
+    local source=("$TESTS/system/freight.c" -O2 "-fyoke-isa=sse2,neon") library=(-DLIBRARY -DSTEP=loaded -DFACTOR=3 -shared -fPIC)
+    plain_cc "${source[@]}" "${library[@]}" -o plain.so
+    plain_cc "${source[@]}" -DSTEP=own -DFACTOR=5 -o plain
+    ./plain ./plain.so >expected
+    quietly yoke_cc "${source[@]}" "${library[@]}" -o lifted.so
+    quietly yoke_cc "${source[@]}" -DSTEP=own -DFACTOR=5 -o program
+    same_result "$SPLIT" YOKE_DEVICES=cpu YOKE_RESIDENT=0 yoke run -n 3 ./program -- ./lifted.so
+    expect_json report.json '[.loops[].shares | map(select(.iterations > 0)) | length] | sort == [1, 3]'
+}
+
 run_tests "${1:-}"

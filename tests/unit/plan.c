@@ -92,6 +92,7 @@ static struct plan *some_plan(uint64_t *random)
             models[d].chunk_s = ONE_OF(random, ((double[]){NAN, INFINITY, -1, 1e300}));
         models[d].is_guess = one_in(random, 3);
         models[d].is_wide = one_in(random, 3);
+        models[d].takes_ahead = d != HOME && one_in(random, 2);
     }
     models[between(random, 0, count - 1)].iteration_s = 1e-6;
     long begin = between(random, 0, 100), most = one_in(random, 4) ? 5 : MOST_ITERATIONS - begin;
@@ -125,27 +126,49 @@ static long count_runs(struct tally *tally, struct yoke_range range)
     return range_length(range);
 }
 
+/* The chunks that a device has, oldest first. */
+struct hand {
+    struct yoke_range chunks[2];
+    int count;
+};
+
+/* Returns how many of the oldest chunk's iterations ran. */
+static long end_chunk(struct tally *tally, struct hand *hand, int device, uint64_t *random,
+                      bool may_fail, double now_s)
+{
+    struct yoke_range chunk = hand->chunks[0];
+    hand->chunks[0] = hand->chunks[1];
+    if (!--hand->count && may_fail && device != HOME && one_in(random, 6)) {
+        long undone = between(random, 1, range_length(chunk));
+        plan_fail(&machine.plan, device, undone);
+        chunk.end -= undone;
+    } else {
+        plan_done(&machine.plan, device, chunk,
+                  some_time_s(random, 9) * (double)range_length(chunk), now_s);
+    }
+    return count_runs(tally, chunk);
+}
+
 /* Devices ask in any order, at any time, until none is given more. Returns the iterations. */
 static long drain(struct tally *tally, uint64_t *random, bool may_fail)
 {
     struct plan *plan = &machine.plan;
+    struct hand hands[MOST_DEVICES] = {0};
     long done = 0;
     double now_s = 0;
     for (unsigned refused = 0; refused != (1U << plan->count) - 1;) {
         int device = between(random, 0, plan->count - 1);
+        struct hand *hand = &hands[device];
         bool takes_part = plan->models[device].iteration_s > 0;
         struct yoke_range chunk = plan_take(plan, device, now_s += some_time_s(random, 2), NO_DUTY);
-        assert_for_seed(tally->seed, takes_part || !range_length(chunk));
-        refused = range_length(chunk) ? 0 : refused | 1U << device;
-        if (range_length(chunk) && may_fail && device != HOME && one_in(random, 6)) {
-            long undone = between(random, 1, range_length(chunk));
-            plan_fail(plan, device, undone);
-            chunk.end -= undone;
-        } else if (range_length(chunk)) {
-            plan_done(plan, device, chunk, some_time_s(random, 9) * (double)range_length(chunk),
-                      now_s);
-        }
-        done += count_runs(tally, chunk);
+        assert_for_seed(tally->seed,
+                        !range_length(chunk) ||
+                            (takes_part && hand->count <= plan->models[device].takes_ahead));
+        if (range_length(chunk))
+            hand->chunks[hand->count++] = chunk;
+        refused = hand->count ? 0 : refused | 1U << device;
+        while (hand->count && (device == HOME || one_in(random, 2)))
+            done += end_chunk(tally, hand, device, random, may_fail, now_s);
     }
     for (struct yoke_range rest; range_length(rest = plan_leftover(plan));) {
         assert_for_seed(tally->seed, may_fail || (plan->kind == SCHEDULE_LPS && !plan->random));
@@ -297,6 +320,8 @@ TEST(a_gpu_gets_the_heavy_work_wherever_that_lies)
     long light = 0, heavy = 0;
     while (share_of(1)) {
         struct yoke_range chunk = plan_take(plan, 1, 0, NO_DUTY);
+        assert_true(range_length(chunk) > 0);
+        plan_done(plan, 1, chunk, 1e-6 * load_of(plan->load, chunk), 0);
         for (long i = chunk.begin; i < chunk.end; i++)
             ++*(i >= 1000 && i < 2000 ? &heavy : &light);
     }
@@ -319,6 +344,22 @@ TEST(a_device_that_was_never_timed_starts_with_a_probe)
     struct plan *plan = PLAN(6400, {.iteration_s = 1e-6}, {.iteration_s = 1e-6, .is_guess = true});
     plan_start(plan, 0);
     assert_int_equal(range_length(plan_take(plan, 1, 0, NO_DUTY)), 100);
+}
+
+/* Each share takes a second. The other device's first chunk is due before that. */
+TEST(a_device_gets_one_chunk_ahead_shortly_before_it_is_due)
+{
+    for (int takes_ahead = 0; takes_ahead < 2; takes_ahead++) {
+        struct plan *plan =
+            PLAN(2000000, {.iteration_s = 1e-6}, {.iteration_s = 1e-6, .takes_ahead = takes_ahead});
+        START(plan);
+        struct yoke_range first = plan_take(plan, 1, 0, NO_DUTY);
+        double due_s = 1e-6 * (double)range_length(first);
+        assert_int_equal(range_length(plan_take(plan, 1, due_s - 0.15, NO_DUTY)), 0);
+        struct yoke_range next = plan_take(plan, 1, due_s - 0.05, NO_DUTY);
+        assert_int_equal(range_length(next) ? next.begin : 0, takes_ahead ? first.end : 0);
+        assert_int_equal(range_length(plan_take(plan, 1, due_s, NO_DUTY)), 0);
+    }
 }
 
 TEST(the_window_opens_at_once_and_closes_slowly)
@@ -400,6 +441,7 @@ int main(void)
         cmocka_unit_test(a_gpu_gets_the_heavy_work_wherever_that_lies),
         cmocka_unit_test(where_chunks_are_dear_a_device_takes_most_of_its_share_at_once),
         cmocka_unit_test(a_device_that_was_never_timed_starts_with_a_probe),
+        cmocka_unit_test(a_device_gets_one_chunk_ahead_shortly_before_it_is_due),
         cmocka_unit_test(the_window_opens_at_once_and_closes_slowly),
         cmocka_unit_test(a_gpus_speed_and_its_need_for_large_chunks_are_learnt),
         cmocka_unit_test(the_window_makes_up_for_a_wrong_prediction),

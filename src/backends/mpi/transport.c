@@ -29,7 +29,7 @@ static MPI_Request *sends; /* one for each rank */
 static bool *lost;         /* likewise */
 static MPI_Request *copies;
 static int copy_count, copy_capacity, own_rank;
-static bool tolerates, has_carried_parcels, has_lost;
+static bool tolerates, has_streamed, has_lost;
 static pid_t launcher;
 
 static void abort_job(int exit_status)
@@ -103,7 +103,7 @@ static void stop(void)
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec += has_lost ? FINALIZE_AFTER_LOSS_S : FINALIZE_S;
-    if ((has_lost || has_carried_parcels) && pthread_create(&thread, NULL, finalize, NULL) == 0)
+    if ((has_lost || has_streamed) && pthread_create(&thread, NULL, finalize, NULL) == 0)
         pthread_timedjoin_np(thread, NULL, &limit);
     else
         finalize(NULL);
@@ -196,6 +196,7 @@ static bool is_lost(int rank)
 
 static size_t peek(int rank)
 {
+    has_streamed = true;
     return probe_tag(rank, PARCEL_TAG);
 }
 
@@ -204,7 +205,6 @@ static struct yoke_parcel *start_parcel(int rank, void *memory, size_t bytes, bo
     struct yoke_parcel *parcel = grow_or_end(NULL, 1, sizeof *parcel);
     MPI_Request *request = &parcel->request;
     *parcel = (struct yoke_parcel){MPI_REQUEST_NULL, rank};
-    has_carried_parcels = true;
     int units = units_in(bytes);
     if (!lost[rank])
         succeeds(sending
