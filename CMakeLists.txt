@@ -32,6 +32,12 @@ if(NOT YOKE_RUNTIME_ONLY)
   find_library(JANSSON jansson REQUIRED)
   find_path(JANSSON_INCLUDE jansson.h REQUIRED)
   include_directories(SYSTEM ${JANSSON_INCLUDE})
+
+  # Where GNU libiconv is installed, as from conda-forge, its header hides glibc's.
+  find_library(ICONV iconv)
+  if(NOT ICONV)
+    set(ICONV "")
+  endif()
 endif()
 add_subdirectory(src)
 if(NOT YOKE_RUNTIME_ONLY)

@@ -21,6 +21,7 @@ endif()
 # written, and NAME_parts, which has all other files.
 function(add_application name)
   cmake_parse_arguments(APP "" "" "LOOPS;LIBRARIES" ${ARGN})
+  list(APPEND APP_LIBRARIES ${ICONV})
   list(TRANSFORM APP_LOOPS PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   sources_in(parts ${CMAKE_CURRENT_SOURCE_DIR})
   list(REMOVE_ITEM parts ${APP_LOOPS})

@@ -15,7 +15,7 @@ LINTING=(clang-format-19 clang-tidy-19 shellcheck git python3-venv)
 
 # What conda-forge has in place of those. For any other, the build says what it leaves out.
 declare -A CONDA_NAMES=(
-    [cmake]=cmake [ninja-build]=ninja [gcc]="gcc=12" [libclang-19-dev]="clangdev=19"
+    [cmake]=cmake [ninja-build]=ninja [gcc]="gcc=12 binutils" [libclang-19-dev]="clangdev=19"
     [libjansson-dev]=jansson [libxxhash-dev]=xxhash [libopenmpi-dev]=openmpi
     [ocl-icd-opencl-dev]="ocl-icd ocl-icd-system opencl-headers" [jq]=jq [libhwloc-dev]=libhwloc
     [libexpat1-dev]=expat [libcmocka-dev]=cmocka [make]=make [pkgconf]=pkg-config [zlib1g-dev]=zlib

@@ -10,7 +10,7 @@ endif()
 sources_in(TOPOLOGY ${CMAKE_CURRENT_SOURCE_DIR} read)
 list(REMOVE_ITEM TOPOLOGY ${CORE})
 add_library(topology STATIC ${TOPOLOGY})
-target_link_libraries(topology PUBLIC runtime ${JANSSON})
+target_link_libraries(topology PUBLIC runtime ${JANSSON} ${ICONV})
 
 # These are loaded on demand, so building takes only their headers.
 function(use_header name header part need)

@@ -37,7 +37,7 @@ export PATH=$tree/bin:$PATH YOKE_SPLIT=force
 yokecc -O1 -fyoke-isa=scalar -c scale.c
 cc scale.o $(PKG_CONFIG_PATH=$tree/lib/pkgconfig pkg-config --libs yoke) -o by_pkg_config
 { cmake -S project -B made -G Ninja -DCMAKE_PREFIX_PATH="$tree" && cmake --build made; } >/dev/null
-mount --bind /dev/null "$(ldd "$tree/libexec/yoke/yoke-compiler" | awk '/libclang/ { print $3 }')"
+mount --bind /dev/null "$4"
 if yoke explain scale.c >/dev/null 2>&1; then echo "libclang is still there"; fi
 made/by_cmake
 yoke run -n "$ranks" --report run.json ./by_pkg_config
@@ -48,8 +48,9 @@ _yoke yoke && echo "${COMPREPLY[@]}"
 COMP_WORDS=(yoke run --host) COMP_CWORD=2
 _yoke yoke && echo "${COMPREPLY[@]}"
 END
+libclang=$(realpath "$(sed -n 's/^CLANG:[A-Z]*=//p' "$BUILD/CMakeCache.txt")")
 has_ranks && ranks=2 || ranks=1
-PATH=${PATH#*:} run_expecting 0 unshare --map-root-user --mount bash alone.sh "$BUILD" "$(dirname "$TESTS")" $ranks
+PATH=${PATH#*:} run_expecting 0 unshare --map-root-user --mount bash alone.sh "$BUILD" "$(dirname "$TESTS")" $ranks "$libclang"
 expect_text out $'199998\n199998\nexplain\n--hostfile'
 for report in run.json nbody.json; do expect_json $report "[.loops[].shares[].device] | unique | length == $ranks"; done
 
