@@ -1,5 +1,7 @@
 #include "video/container.h"
 
+#include "video/shelf.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libavutil/avstring.h>
@@ -7,7 +9,6 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char FRAME_MARK[] = "FRAME\n";
@@ -123,30 +124,73 @@ static bool find_video(struct container *container, struct yoke_status *status)
            status_fail(status, "it is truncated: its index goes past its end");
 }
 
+static long index_entries(const struct container *container)
+{
+    long entries = 0;
+    for (unsigned i = 0; i < container->format->nb_streams; i++)
+        entries += avformat_index_get_entries_count(container->format->streams[i]);
+    return entries;
+}
+
+/* FFmpeg reads an MP4's whole index when it opens the file, which would make the time for all the
+ * pieces grow with the square of the length. With that index in hand, going back to the start is
+ * exact. A file of fragments has no count of its frames. */
+static bool is_worth_keeping(const struct container *container)
+{
+    enum { LEAST_ENTRIES = 1000 };
+    return container->stream && is_named(container, "mov") && !container->has_cover &&
+           container->stream->nb_frames > 0 &&
+           container->stream->nb_frames >= avformat_index_get_entries_count(container->stream) &&
+           index_entries(container) >= LEAST_ENTRIES;
+}
+
+static bool reopen(struct container *container)
+{
+    if (!(container->format = shelf_take(&container->about)))
+        return false;
+    container->file = container->format->pb;
+    choose_stream(container);
+    if (container->stream && av_seek_frame(container->format, container->stream->index,
+                                           INT64_MIN / 4, AVSEEK_FLAG_BACKWARD) >= 0)
+        return true;
+    container_close(container);
+    return false;
+}
+
 bool container_open(struct container *container, const char *path, struct yoke_status *status)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_process);
     *container = (struct container){.path = path};
-    struct stat about;
-    if (stat(path, &about) != 0)
+    const struct stat *about = &container->about;
+    if (stat(path, &container->about) != 0)
         return status_fail(status, "%s", strerror(errno));
-    if (!S_ISREG(about.st_mode) || !about.st_size)
+    if (!S_ISREG(about->st_mode) || !about->st_size)
         return status_fail(status, "it is %s",
-                           S_ISREG(about.st_mode) ? "empty" : "not a regular file");
+                           S_ISREG(about->st_mode) ? "empty" : "not a regular file");
+    if (reopen(container))
+        return container->is_kept = true;
     listener = container;
     bool is_open = open_format(container, path, status);
     *container->complaint = '\0';
     is_open = is_open && find_video(container, status);
     listener = NULL;
     container->header_bytes = is_open ? avio_tell(container->file) : 0;
+    container->is_kept = is_open && is_worth_keeping(container);
     return is_open;
 }
 
 void container_close(struct container *container)
 {
-    avformat_close_input(&container->format);
-    avio_closep(&container->file);
+    if (container->is_kept && !container->file->error) {
+        shelf_put(container->format, &container->about);
+    } else {
+        avformat_close_input(&container->format);
+        avio_closep(&container->file);
+    }
+    container->format = NULL;
+    container->file = NULL;
+    container->is_kept = false;
 }
 
 static void unmap(void *bytes, uint8_t *start)
@@ -232,6 +276,11 @@ double container_frames(const struct container *container)
                                 : (double)bytes * USUAL_PIXELS_PER_BYTE /
                                       MAX(stream->codecpar->width * stream->codecpar->height, 1);
     return MAX(frames, 1);
+}
+
+long container_opening_entries(const struct container *container)
+{
+    return container->is_kept ? 0 : index_entries(container);
 }
 
 bool container_is_regular(const struct container *container)

@@ -5,6 +5,7 @@
 #include "video/model.h"
 
 #include <libavformat/avformat.h>
+#include <sys/stat.h>
 
 enum { LONGEST_SIDE = 16384, MOST_PIXELS = 1 << 26 };
 
@@ -14,7 +15,9 @@ struct container {
     AVStream *stream;
     int64_t header_bytes;
     const char *path;
+    struct stat about;
     bool has_cover;
+    bool is_kept;        /* closing leaves it open, for the clip's next piece */
     bool is_torn;        /* the latest packet was incomplete */
     char complaint[120]; /* the demuxer's, during the latest call */
 };
@@ -33,6 +36,9 @@ double container_period_s(const struct container *container);
 
 /* How many frames there are, as far as the header tells. */
 double container_frames(const struct container *container);
+
+/* How many entries of an index are read each time that it is opened. */
+long container_opening_entries(const struct container *container);
 
 /* Whether frame N is a key frame with the timestamp N, so that no scan is needed. */
 bool container_is_regular(const struct container *container);

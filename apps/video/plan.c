@@ -5,10 +5,10 @@
 #include <math.h>
 
 /* Seconds on one core. Only their ratios matter much: the stream learns each rank's speed. */
-static const double OPENING_S = 5e-4, FRAME_S = 2e-5, CODED_BYTE_S = 6e-8;
+static const double OPENING_S = 5e-4, FRAME_S = 2e-5, CODED_BYTE_S = 6e-8, INDEX_ENTRY_S = 2e-7;
 static const double CODED_PIXEL_S = 1.2e-9, RAW_PIXEL_S = 4e-10;
 
-/* A cut makes both sides decode some frames twice. That may be this share of a piece. */
+/* A cut makes both sides open again and decode some frames twice: at most this share of a piece. */
 static const double MOST_WASTE = 0.1;
 
 struct key {
@@ -20,6 +20,7 @@ struct survey {
     struct container container;
     double period_s, length_s, pixels;
     double decoding_s; /* for each second of the clip */
+    double indexing_s; /* for each piece */
     LIST(struct key) keys;
 };
 
@@ -52,6 +53,7 @@ static void read_header(struct survey *survey)
                          ? survey->pixels * RAW_PIXEL_S
                          : survey->pixels * CODED_PIXEL_S + bytes * CODED_BYTE_S;
     survey->decoding_s = (FRAME_S + frame_s) / survey->period_s;
+    survey->indexing_s = (double)container_opening_entries(container) * INDEX_ENTRY_S;
 }
 
 /* Returns whether timestamps name the frames: each packet has its own, and they do not go back. */
@@ -115,7 +117,8 @@ static double start_at(struct piece *piece, const struct job *job, const struct 
         piece->keys[side] = key->stamp;
         piece->after[side] =
             key->stamp + (int64_t)MIN(MAX(lead_s + survey->period_s / 4, 0) / tick_s, 1e18);
-        waste_s += (MAX(lead_s, 0) + 2 * survey->period_s) * survey->decoding_s;
+        waste_s +=
+            (MAX(lead_s, 0) + 2 * survey->period_s) * survey->decoding_s + survey->indexing_s;
     }
     return waste_s;
 }
