@@ -2,7 +2,8 @@
 #ifndef YOKE_APPS_VIDEO_MEASURE_H
 #define YOKE_APPS_VIDEO_MEASURE_H
 
-#include "video/picture.h"
+#include "video/model.h"
+#include "video/planes.h"
 
 enum room { ROOM_SUMS, ROOM_FIRST, ROOM_SECOND, ROOM_HALVES, ROOM_LUMA, ROOM_BEFORE, ROOMS };
 

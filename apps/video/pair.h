@@ -3,6 +3,7 @@
 #define YOKE_APPS_VIDEO_PAIR_H
 
 #include "video/measure.h"
+#include "video/picture.h"
 #include "video/reader.h"
 
 struct pair {

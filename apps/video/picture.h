@@ -3,21 +3,9 @@
 #define YOKE_APPS_VIDEO_PICTURE_H
 
 #include "video/model.h"
+#include "video/planes.h"
 
 #include <libavutil/frame.h>
-
-/* Samples deeper than 8 bits take two bytes, and are aligned. */
-struct plane {
-    const uint8_t *samples;
-    long stride; /* in bytes */
-    int width, height;
-};
-
-struct picture {
-    struct plane planes[3];
-    int plane_count, depth;
-    bool is_full;
-};
 
 enum { SCALER_RECIPE = 8 };
 

@@ -80,6 +80,8 @@ if [ -e "$BUILD/libexec/yoke/yoke-video" ]; then
     mkdir -p "$PACK/libexec/yoke"
     cp "$BUILD/libexec/yoke/yoke-video" "$PACK/libexec/yoke"
     ldd "$BUILD/libexec/yoke/yoke-video" | awk '/libcsv/ { print $3 }' | xargs cp -t "$PACK/lib"
+    yoke cc -O2 -D_GNU_SOURCE -I"$ROOT"/{apps,src,include} "$ROOT/bench/video/metrics.c" \
+        "$BUILD"/apps/video/{loops.lifted.o,libvideo_parts.a} "$BUILD/src/libbase.a" -lm -o "$PACK/bench/video-metrics"
 fi
 find "$PACK" -type f ! -name check -executable -exec strip {} +
 echo "$PACK: $(du -sm "$PACK" | cut -f1) MiB; copy it to a machine with a GPU, and run its ./check"

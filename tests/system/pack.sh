@@ -33,6 +33,7 @@ expect_in out "of their sum"
 [ "$(grep -cE '^(pairs|escape|product|stencil) ' out)" = 4 ] || fail "the table lacks a row"
 [ ! -d pack/nbody ] || [ "$(grep -cE '^(direct|tree|hermite) ' out)" = 3 ] || fail "nbody lacks a row"
 [ ! -d pack/ecg ] || grep -q '^maps ' out || fail "ecg lacks a row"
+[ ! -e pack/bench/video-metrics ] || [ "$(grep -cE '^(Video metrics|yoke video), ' out)" = 3 ] || fail "video lacks a row"
 
 echo wrong >>pack/programs/large.expected
 run_expecting 1 check_alone
