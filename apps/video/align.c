@@ -24,6 +24,9 @@ static const float NOISE = 0.2F;
 /* To leave the guess, a path must gain this much on average, or this much at one frame. */
 static const float MEAN_GAIN = 0.5F, SURE_GAIN = 3;
 
+/* Or this much in all, if it runs ahead by just the frames that the distorted clip lacks. */
+static const float EXPLAINED_GAIN = 1;
+
 /* A frame tells nothing if its best fit leaves this share of the pictures' variance, plus a floor.
  */
 static const float LIKENESS = 0.3F, FLAT = THUMB_CELLS * 16 * 16;
@@ -39,6 +42,7 @@ struct aligner {
     double period_s; /* the reference's mean */
     bool counts_agree, rates_differ;
     long by_time; /* the latest that was found */
+    long lack;    /* the reference's frames after the last guess */
 
     /* The last frame that is settled, if `first` is not 0. */
     long first;
@@ -158,10 +162,10 @@ static struct row guess_for(struct aligner *aligner, long frame)
 
 /* The band keeps the offset that was found last, and is wider by the frames that one clip would
  * then have to spare. */
-static void lay_out_window(struct aligner *aligner, long last_guess)
+static void lay_out_window(struct aligner *aligner)
 {
     long offset = aligner->settled.chosen - aligner->settled.guess;
-    long spare = aligner->references->count - 1 - (last_guess + offset);
+    long spare = aligner->lack - offset;
     long surplus = aligner->references->count - 1 - aligner->settled.chosen -
                    (aligner->frames->count - MAX(aligner->first, 1));
     long below = REACH + MIN(MAX(-spare, 0), MOST_SURPLUS);
@@ -264,37 +268,82 @@ static void drop_weak_detours(struct aligner *aligner)
             most = MAX(most, gain_at(aligner, end));
         }
         bool is_under_way = !first && aligner->settled.chosen != aligner->settled.guess;
-        if (!is_under_way && sum < MEAN_GAIN * (float)(end - first) && most < SURE_GAIN)
+        bool is_explained = end == aligner->count && aligner->lack > 0 && sum >= EXPLAINED_GAIN &&
+                            rows[end - 1].chosen - rows[end - 1].guess == aligner->lack;
+        if (!is_under_way && !is_explained && sum < MEAN_GAIN * (float)(end - first) &&
+            most < SURE_GAIN)
             for (int i = first; i < end; i++)
                 rows[i].chosen = rows[i].guess;
+    }
+}
+
+static bool are_equal(struct aligner *aligner, long a, long b)
+{
+    if (!is_real(aligner, a) || !is_real(aligner, b))
+        return false;
+    uint64_t hash = thumbnail_at(aligner->references, a)->hash;
+    return hash == thumbnail_at(aligner->references, b)->hash;
+}
+
+/* Among equal frames of the reference, the clock alone has picked. Where it repeats some and leaves
+ * others out, neither is true, so the frames are spread evenly over them. */
+static void spread_over_equal_frames(struct aligner *aligner)
+{
+    struct row *rows = aligner->rows;
+    for (int first = 0, end; first < aligner->count; first = end) {
+        long low = rows[first].chosen, high = low, used = 1;
+        for (end = first + 1; end < aligner->count; end++) {
+            while (high < rows[end].chosen && are_equal(aligner, low, high + 1))
+                high++;
+            if (high < rows[end].chosen)
+                break;
+            used += rows[end].chosen > rows[end - 1].chosen;
+        }
+        if (used == end - first)
+            continue;
+        long before = first            ? rows[first - 1].chosen
+                      : aligner->first ? aligner->settled.chosen
+                                       : -1;
+        while (low - 1 > before && are_equal(aligner, low, low - 1))
+            low--;
+        while (aligner->first + end == aligner->frames->count && are_equal(aligner, high, high + 1))
+            high++;
+        for (int i = first; i < end && used <= high - low; i++)
+            rows[i].chosen = low + (i - first) * (high + 1 - low) / (end - first);
     }
 }
 
 bool align(struct spool sightings[SIDES], struct spool *partners)
 {
     struct aligner aligner = {.references = &sightings[REFERENCE], .frames = &sightings[DISTORTED]};
-    long total = aligner.frames->count, paired = 0, alike = 0;
+    long total = aligner.frames->count, paired = 0, alike = 0, earliest = 0, latest = 0;
     aligner.period_s = mean_period_s(aligner.references);
     aligner.counts_agree = aligner.references->count == total;
     aligner.rates_differ = fabs(mean_period_s(aligner.frames) / aligner.period_s - 1) > 0.01;
-    long last_guess = guess_for(&aligner, total - 1).guess;
+    aligner.lack = aligner.references->count - 1 - guess_for(&aligner, total - 1).guess;
     aligner.by_time = 0;
     while (aligner.first < total) {
-        lay_out_window(&aligner, last_guess);
+        lay_out_window(&aligner);
         find_path(&aligner);
         drop_weak_detours(&aligner);
+        spread_over_equal_frames(&aligner);
         int settled = aligner.first + aligner.count == total ? aligner.count : SETTLED;
         for (int i = 0; i < settled; i++) {
             long partner =
                 is_real(&aligner, aligner.rows[i].chosen) ? aligner.rows[i].chosen : NO_PARTNER;
             spool_append(partners, &partner);
-            paired += partner != NO_PARTNER;
-            alike += partner != NO_PARTNER && aligner.tells[i];
+            if (partner == NO_PARTNER)
+                continue;
+            earliest = paired++ ? earliest : partner;
+            latest = partner;
+            alike += aligner.tells[i];
         }
         aligner.settled = aligner.rows[settled - 1];
         aligner.first += settled;
     }
     free(aligner.prices);
     free(aligner.origins);
-    return 2 * alike >= MAX(paired, 1);
+    /* One frame in common must not pass for a perfect copy. */
+    bool overlaps = 4 * paired >= total || 4 * (latest + 1 - earliest) >= aligner.references->count;
+    return overlaps && 2 * alike >= MAX(paired, 1);
 }

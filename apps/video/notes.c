@@ -61,7 +61,7 @@ static void remark_on_pair(json_t *notes, json_t *warnings, const struct tally *
     const struct look *looks = job->looks;
     int scales = msssim_scales(job->layout.width, job->layout.height);
     if (job->is_unrelated)
-        REMARK(warnings, "the clips look unrelated: most frames resemble none of the reference's");
+        REMARK(warnings, "the clips look unrelated: most frames have no match in the reference");
     if (fabs(looks[DISTORTED].period_s / looks[REFERENCE].period_s - 1) > 0.01)
         REMARK(notes, "the frame rate is %.4g, against the reference's %.4g",
                1 / looks[DISTORTED].period_s, 1 / looks[REFERENCE].period_s);

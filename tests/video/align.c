@@ -81,6 +81,26 @@ TEST(noise_that_hides_the_motion_does_not_move_the_pairs)
     }
 }
 
+TEST(an_uneven_clock_repeats_none_of_several_equal_frames)
+{
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(4); seed++) {
+        uint64_t random = seed;
+        struct sighting frame = {0};
+        for (long i = 0; i < 300; i++) {
+            if (i % 6 == 0)
+                shake(&random, &frame, 2000);
+            frame.time_s = i ? ((double)i + (double)between(&random, -45, 45) / 100) / 25 : 0;
+            spool_append(&sightings[REFERENCE], &frame);
+        }
+        for (long i = 0; i < 294; i++) {
+            frame = *(const struct sighting *)spool_at(&sightings[REFERENCE], truth[i] = i);
+            frame.time_s = ((double)i + (i ? 0.4 : 0)) / 25;
+            spool_append(&sightings[DISTORTED], &frame);
+        }
+        assert_for_seed(seed, align(sightings, &partners) && finds_the_truth());
+    }
+}
+
 TEST(unrelated_clips_keep_their_order)
 {
     uint64_t random = 1;
@@ -93,11 +113,23 @@ TEST(unrelated_clips_keep_their_order)
     assert_true(finds_the_truth());
 }
 
+TEST(a_clip_played_backwards_is_unrelated)
+{
+    uint64_t random = 1;
+    make_reference(&random, 40, 60);
+    for (long i = 39; i >= 0; i--)
+        deliver(&random, i, 0, false);
+    assert_false(align(sightings, &partners));
+    clear();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dropped_frames_are_found_wherever_they_fall),
         cmocka_unit_test(noise_that_hides_the_motion_does_not_move_the_pairs),
+        cmocka_unit_test(an_uneven_clock_repeats_none_of_several_equal_frames),
+        cmocka_unit_test(a_clip_played_backwards_is_unrelated),
         cmocka_unit_test(unrelated_clips_keep_their_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

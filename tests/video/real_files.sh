@@ -28,6 +28,16 @@ test_heavy_compression_does_not_hide_dropped_frames() {
     ff -i "$DATA/carphone_distorted.mp4" -vf "select='gt(n,6)*not(between(n,60,69))',setpts=N/FRAME_RATE/TB" cut.y4m
     video "$DATA/carphone_pristine.mp4" cut.y4m
     expect_json out '.frames == 103 and .missing == [{first: 0, last: 6}, {first: 60, last: 69}]'
+    ff -i "$DATA/carphone_distorted.mp4" -vf trim=start_frame=2,setpts=N/FRAME_RATE/TB late.y4m
+    video "$DATA/carphone_pristine.mp4" late.y4m
+    expect_json out '.missing == [{first: 0, last: 1}]'
+}
+
+# The phone's clock is uneven, and many of its frames equal the one before.
+test_an_even_clock_is_not_taken_for_drops_and_repeats() {
+    ff -i "$DATA/phone_2004_h263.3gp" -vf trim=start_frame=3,setpts=N/15/TB -r 15 even.y4m
+    video "$DATA/phone_2004_h263.3gp" even.y4m
+    expect_json out '.identical and .repeated_frames == 0 and .missing == [{first: 0, last: 2}]'
 }
 
 test_unrelated_clips_are_flagged() {
