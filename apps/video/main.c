@@ -137,9 +137,13 @@ static bool open_sinks(struct errand *errand, const struct request *request, con
         model.metrics |= has_reference ? errand->pair_metrics : errand->lone_metrics;
     }
     errand->sinks[0] = model;
-    for (int i = 0; i < paths->count; i++)
+    for (int i = 0; i < paths->count; i++) {
+        for (int earlier = 0; earlier < i; earlier++)
+            if (same_text(paths->items[earlier], paths->items[i]))
+                return status_fail(status, "'%.300s' is named for two outputs", paths->items[i]);
         if (!may_write(paths->items[i], request, &errand->inputs, status))
             return false;
+    }
     for (int i = 0; i < paths->count; i++) {
         if (!output_open(&outputs[i], paths->items[i], status))
             return false;

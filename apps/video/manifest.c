@@ -15,7 +15,7 @@ struct manifest {
     struct arena *arena;
     const char *folder;
     input_list inputs;
-    int row, field;
+    int row, field, ending; /* the last is the character that ended the latest row */
     bool has_header;
     int columns[SIDES], width;
     const char *cells[SIDES];
@@ -54,7 +54,10 @@ static void end_row(int ending, void *context)
 {
     struct manifest *manifest = context;
     const char **cells = manifest->cells;
-    (void)ending;
+    bool is_half_of_crlf = !manifest->field && manifest->ending == '\r' && ending == '\n';
+    manifest->ending = ending;
+    if (is_half_of_crlf)
+        return;
     if (!manifest->has_header) {
         manifest->has_header =
             manifest->columns[REFERENCE] != NO_COLUMN && manifest->columns[DISTORTED] != NO_COLUMN;
@@ -75,7 +78,7 @@ static void end_row(int ending, void *context)
 static void parse(struct manifest *manifest, const char *text, size_t bytes, char separator)
 {
     struct csv_parser parser;
-    csv_init(&parser, CSV_APPEND_NULL);
+    csv_init(&parser, CSV_APPEND_NULL | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)separator);
     if (csv_parse(&parser, text, bytes, take_cell, end_row, manifest) != bytes)
         note_flaw(manifest, "does not fit in memory");
@@ -116,8 +119,8 @@ bool inputs_in_text(struct arena *arena, const char *path, const char *text, siz
         if (!manifest.has_header)
             continue;
         if (manifest.flaw)
-            return status_fail(status, "cannot read '%.300s': row %d, not counting empty lines, %s",
-                               path, manifest.flawed_row, manifest.flaw);
+            return status_fail(status, "cannot read '%.300s': row %d %s", path, manifest.flawed_row,
+                               manifest.flaw);
         *inputs = manifest.inputs;
         return inputs->count || status_fail(status, "'%.300s' lists no clips", path);
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { MOST_SECTIONS = 200, MOST_STILLS = 20 };
-enum { TIER_FAILED, TIER_PAIR, TIER_ALONE };
+enum { TIER_FAILED, TIER_UNRELATED, TIER_PAIR, TIER_ALONE };
 
 static const char STYLE[] =
     "<style>.figures{display:flex;flex-wrap:wrap;gap:12px;margin-top:8px}figure{margin:0;flex:0 1 "
@@ -17,16 +17,20 @@ static const char STYLE[] =
     "240px}"
     ".curve{width:100%;height:80px;background:var(--well);border-radius:4px}"
     ".curve path{fill:none;stroke:var(--c);stroke-width:2;stroke-linecap:round;"
-    "vector-effect:non-scaling-stroke}th:last-child{width:25%}</style>\n";
+    "vector-effect:non-scaling-stroke}th:last-child{min-width:22em}td:nth-child(2){overflow-wrap:"
+    "anywhere;min-width:12em}</style>\n";
 
 void page_add(struct page *page, const struct input *input, const struct tally *tally)
 {
     const struct job *job = &tally->job;
     struct entry entry = {input, page->entries.count, TIER_FAILED, 0};
     if (!job_has_failed(job)) {
-        entry.tier = job->has_reference ? TIER_PAIR : TIER_ALONE;
+        entry.tier = job->is_unrelated    ? TIER_UNRELATED
+                     : job->has_reference ? TIER_PAIR
+                                          : TIER_ALONE;
         entry.badness = badness_of(job, tally->means);
     }
+    page->failures += entry.tier == TIER_FAILED;
     if (entry.tier == TIER_ALONE)
         entry.badness += (double)(tally->frozen.frames + tally->black.frames) / (double)tally->seen;
     PUSH(&page->arena, page->entries, entry);
@@ -67,14 +71,19 @@ static void write_cell(struct document *document, const char *kind, const char *
     fputs("</td>", document->file);
 }
 
-static void write_line(struct document *document, const json_t *row, int rank, unsigned metrics)
+/* Failures count apart, so that many of them do not crowd the plots out. */
+static bool has_section(const struct page *page, int rank)
+{
+    return (rank > page->failures ? rank - page->failures : rank) <= MOST_SECTIONS;
+}
+
+static void write_line(struct document *document, const json_t *row, int rank, bool has_link,
+                       unsigned metrics)
 {
     FILE *file = document->file;
     const char *warning = json_string_value(json_array_get(json_object_get(row, "warnings"), 0));
     char number[32];
-    fprintf(file,
-            rank <= MOST_SECTIONS ? "<tr><td><a href=\"#clip-%1$d\">%1$d</a></td>"
-                                  : "<tr><td>%1$d</td>",
+    fprintf(file, has_link ? "<tr><td><a href=\"#clip-%1$d\">%1$d</a></td>" : "<tr><td>%1$d</td>",
             rank);
     write_cell(document, "l", text_in(row, "distorted"));
     fprintf(file, "<td class=\"r\">%lld</td>", json_integer_value(json_object_get(row, "frames")));
@@ -99,7 +108,7 @@ static void write_table(struct page *page, struct document *document, unsigned m
     fputs("<th></th></tr>\n", file);
     for (int i = 0;
          i < page->entries.count && (row = recall(page, &page->entries.items[i], &tally)); i++) {
-        write_line(document, row, i + 1, metrics);
+        write_line(document, row, i + 1, has_section(page, i + 1), metrics);
         json_decref(row);
     }
     fputs("</table></div>\n", file);
@@ -159,9 +168,9 @@ static void write_sections(struct page *page, struct document *document)
     struct tally tally;
     json_t *row;
     const struct entry *entry = page->entries.items;
-    for (int rank = 1, stills = 0;
-         rank <= MIN(page->entries.count, MOST_SECTIONS) && (row = recall(page, entry, &tally));
-         rank++, entry++) {
+    for (int rank = 1, stills = 0; rank <= page->entries.count; rank++, entry++) {
+        if (!has_section(page, rank) || !(row = recall(page, entry, &tally)))
+            continue;
         write_section(document, row, &tally, rank);
         if (entry->tier != TIER_FAILED && stills++ < MOST_STILLS)
             write_stills(document->file, entry->input, tally.job, &tally.worst);
@@ -177,7 +186,8 @@ bool page_write(struct page *page, FILE *file, unsigned metrics, struct yoke_sta
     document_open(&document, "Video quality");
     fputs(STYLE, file);
     document_sentence(&document,
-                      "Clips that failed come first, then the worst. Up to %d have plots, and up "
+                      "Clips that failed or look unrelated come first, then the worst. Up to %d "
+                      "have plots, and up "
                       "to %d their worst frame.",
                       MOST_SECTIONS, MOST_STILLS);
     write_table(page, &document, metrics);

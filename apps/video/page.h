@@ -14,7 +14,8 @@ struct entry {
 struct page {
     struct arena arena;
     FILE *tallies; /* they wait on disk */
-    int error;     /* an errno */
+    int failures;
+    int error; /* an errno */
     LIST(struct entry) entries;
 };
 

@@ -61,7 +61,8 @@ static void table_row(const struct sink *sink, const json_t *row)
 static void csv_text(FILE *file, const char *text)
 {
     struct arena arena = {0};
-    if (*text && strchr("=+-@\t\r", *text))
+    char first = text[strspn(text, " ")];
+    if (first && strchr("=+-@\t\r", first))
         text = arena_format(&arena, "'%s", text);
     csv_fwrite(file, text, strlen(text));
     arena_free(&arena);

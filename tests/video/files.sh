@@ -70,6 +70,13 @@ test_outputs_agree_and_keep_names_as_text() {
         .worst_frame == $(jq -s 'min_by(.psnr_y).frame' frames.jsonl)"
 }
 
+test_failures_leave_room_for_the_plots() {
+    manifest ../a.y4m absent-{1..201}.mp4 ../b.mp4
+    run_expecting 1 yoke video --manifest pairs.csv --out all.html
+    [ "$(grep -c '<h2' all.html) $(grep -c '<img' all.html)" = "201 2" ] || fail "the page lacks a section"
+    expect_in all.html '<h2>202. ../b.mp4'
+}
+
 test_a_folder_is_searched_by_name() {
     mkdir -p clips/{sub,.hidden} none
     cp ../a.mp4 clips/z.MP4
@@ -93,6 +100,7 @@ test_misuse_is_named_and_loses_nothing() {
     refused 2 "need a reference" ../a.mp4 --metrics psnr
     refused 2 "must end in" ../a.mp4 --out a.txt
     refused 1 "cannot write" ../a.mp4 --out absent/a.csv
+    refused 1 "named for two outputs" ../a.mp4 --out a.csv --frames a.csv
     manifest ../a.y4m ../a.mp4
     refused 1 "is an input" --manifest pairs.csv --out ./pairs.csv
     refused 1 "is an input" --manifest pairs.csv --frames ../a.mp4

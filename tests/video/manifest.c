@@ -47,8 +47,8 @@ TEST(an_ambiguous_manifest_is_refused_with_its_cause)
         {"a.mp4,b.mp4\n", "no row has the headers"},
         {"reference,distorted\n", "lists no clips"},
         {"reference,distorted,distorted\na,b,c\n", "names a column twice"},
-        {"reference,distorted\na,b\nc,d, e.mp4\n",
-         "row 3, not counting empty lines, has more cells"},
+        {"reference,distorted\na,b\nc,d, e.mp4\n", "row 3 has more cells"},
+        {"Title\r\n\r\nreference,distorted\r\na,b\r\n\r\nc\r\n", "row 6 names no"},
         {"reference,distorted\na\n", "names no distorted clip"},
         {"reference,distorted\na,\"b\nc,d\n", "never closes"}};
     for (int i = 0; i < COUNT(CASES); i++)
