@@ -4,6 +4,7 @@
 
 #include "stream/flow.h"
 #include "stream/letters.h"
+#include "stream/line.h"
 
 struct peer {
     struct line line;

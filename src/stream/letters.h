@@ -5,8 +5,6 @@
 
 #include "stream/item.h"
 
-#include <yoke/transport.h>
-
 enum letter_kind {
     LETTER_PLAN,  /* the stream, rank 0's folder, `prepare`, then each stage and its function */
     LETTER_MEANS, /* the answer: struct means, and why the rank cannot take part or "" */
@@ -42,25 +40,5 @@ struct column task_letter(const struct graph *graph, long id, const struct work 
 struct work *task_from(const struct graph *graph, const struct column *letter);
 struct column result_letter(const struct graph *graph, long id, const struct work *work);
 void result_from(const struct graph *graph, const struct column *letter, struct work *work);
-
-/* The letters under way between this rank and one other. Nothing here waits. */
-struct line {
-    const struct yoke_transport *transport;
-    int rank;
-    struct mail *coming, *going;
-    size_t bytes; /* in both */
-};
-
-/* A small letter gets there by itself. A large one may move only while both ends look after it. */
-static inline bool line_needs_care(const struct line *line)
-{
-    enum { SMALL_BYTES = 4096 };
-    return line->coming || line->bytes > SMALL_BYTES;
-}
-
-void line_send(struct line *line, struct column letter); /* which it takes over */
-
-/* Moves things on. Returns whether the next letter has come whole; the caller frees it. */
-bool line_receive(struct line *line, struct column *letter);
 
 #endif

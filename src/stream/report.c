@@ -1,19 +1,11 @@
 #include "stream/report.h"
 
-#include "base/library.h"
+#include "runtime/json.h"
 #include "runtime/runtime.h"
 
-#include <jansson.h>
 #include <pthread.h>
 
 enum { MOST_NAMED = 8 };
-
-#define JSON_CALLS(X) X(json_pack) X(json_string) X(json_array) X(json_array_append_new)
-#define SYMBOL(name) {LIBRARY_NAME(name), (void *)&json.name},
-
-static struct {
-    JSON_CALLS(LIBRARY_POINTER)
-} json;
 
 struct history {
     struct mapping *mapping; /* the latest run's, with the totals of all */
@@ -87,16 +79,9 @@ static int bottleneck_of(const struct history *history)
     return worst;
 }
 
-/* JSON is UTF-8, which a name need not be. */
-static json_t *text(const char *bytes)
-{
-    json_t *string = json.json_string(bytes);
-    return string ? string : json.json_string("(not UTF-8)");
-}
-
 static json_t *name_of(const struct graph *graph, int node)
 {
-    return node == NONE ? NULL : text(graph->nodes[node].stage.name);
+    return node == NONE ? NULL : json_text(graph->nodes[node].stage.name);
 }
 
 static json_t *direct_inputs(const struct graph *graph, int node)
@@ -136,10 +121,10 @@ static json_t *stage_object(const struct history *history, int number)
                        : node->stage.flags & YOKE_UNORDERED ? "unordered"
                                                             : "serial";
     return json.json_pack(
-        "{so ss so s{sb si sI} so so? sI sI sI sf sf so}", "name", text(node->stage.name), "kind",
-        kind, "after", direct_inputs(mapping->graph, number), "needs", "gpu", needs->gpu, "cores",
-        MAX(needs->cores, 1), "memory", (json_int_t)needs->memory, "ranks", ranks, "fused_with",
-        name_of(mapping->graph, account->fused_with), "items",
+        "{so ss so s{sb si sI} so so? sI sI sI sf sf so}", "name", json_text(node->stage.name),
+        "kind", kind, "after", direct_inputs(mapping->graph, number), "needs", "gpu", needs->gpu,
+        "cores", MAX(needs->cores, 1), "memory", (json_int_t)needs->memory, "ranks", ranks,
+        "fused_with", name_of(mapping->graph, account->fused_with), "items",
         (json_int_t)mapping_items(mapping, number), "from_journal", (json_int_t)account->journalled,
         "repeated", (json_int_t)account->repeated, "busy_s", busy_s, "load",
         pressure_of(history, number), "shares", shares);
@@ -147,7 +132,7 @@ static json_t *stage_object(const struct history *history, int number)
 
 static json_t *rank_object(const struct means *means, int rank)
 {
-    return json.json_pack("{si so si si si sI sf sb}", "rank", rank, "host", text(means->host),
+    return json.json_pack("{si so si si si sI sf sb}", "rank", rank, "host", json_text(means->host),
                           "cores", means->cores, "slots", means->slots, "gpus", means->gpus,
                           "memory", (json_int_t)means->memory, "link_bytes_per_s",
                           means->byte_s ? 1 / means->byte_s : 0, "lost", means->lost);
@@ -171,7 +156,7 @@ static json_t *stream_object(const struct history *history)
                            (json_int_t)change->item, "stage", name_of(graph, change->node), "ranks",
                            change->ranks, "fused_with", name_of(graph, change->fused_with)));
     }
-    return json.json_pack("{so sI sI sf so so so so}", "name", text(graph->name), "runs",
+    return json.json_pack("{so sI sI sf so so so so}", "name", json_text(graph->name), "runs",
                           (json_int_t)history->runs, "items", (json_int_t)mapping_items(mapping, 0),
                           "seconds", history->wall_s, "bottleneck",
                           name_of(graph, bottleneck_of(history)), "stages", stages, "ranks", ranks,
@@ -180,9 +165,7 @@ static json_t *stream_object(const struct history *history)
 
 json_t *streams_report(void)
 {
-    static const struct library_symbol SYMBOLS[] = {JSON_CALLS(SYMBOL)};
-    if (!history_count || !library_load((const char *[]){"libjansson.so.4", NULL}, false, SYMBOLS,
-                                        COUNT(SYMBOLS), &(struct yoke_status){0}))
+    if (!history_count || !json_start(&(struct yoke_status){0}))
         return NULL;
     json_t *streams = json.json_array();
     for (int i = 0; i < history_count; i++)

@@ -6,6 +6,7 @@
 #include "stream/exits.h"
 #include "stream/identity.h"
 #include "stream/letters.h"
+#include "stream/line.h"
 #include "stream/means.h"
 #include "stream/threads.h"
 
