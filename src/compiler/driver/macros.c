@@ -1,7 +1,7 @@
 /* Expands macros in the parentheses of `#pragma yoke` lines, which `cc -E` leaves as they are. cc
  * lists the definitions in their order, and then preprocesses those lines as ordinary text. */
 #include "compiler/driver/build.h"
-#include "compiler/front/directive.h"
+#include "compiler/front/words.h"
 
 /* Keeps a word outside the parentheses, such as `in`, from meeting a macro of that name. */
 #define SHIELD "yoke_pragma_"

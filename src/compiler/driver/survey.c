@@ -1,8 +1,8 @@
 /* Preprocesses a C file with the user's flags, and finds out what each of its loops can become. */
 #include "compiler/analysis/analyse.h"
 #include "compiler/driver/build.h"
-#include "compiler/front/directive.h"
 #include "compiler/front/stream/streams.h"
+#include "compiler/front/words.h"
 
 /* Text that is already preprocessed may still hold comments, or lack line markers. clang has no
  * -fpreprocessed, and itself preprocesses such a file again. */

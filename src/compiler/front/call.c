@@ -88,8 +88,7 @@ struct value lower_call(struct lowering *lower, CXCursor call)
 
     /* A function of the user's that is named like one of libm's is still the user's. */
     CXCursor definition = clang.getCursorDefinition(callee);
-    if (!clang.Cursor_isNull(definition) &&
-        !source_line_at(lower->source, cursor_begin(definition))->system)
+    if (!clang.Cursor_isNull(definition) && !cursor_is_system(lower->source, definition))
         return lower_inlined(lower, call, definition);
     bool builtin = starts_with(name, "__builtin_");
     const char *plain = name + (builtin ? strlen("__builtin_") : 0);

@@ -34,6 +34,19 @@ cursor_list cursor_children(struct arena *arena, CXCursor cursor)
     return collection.list;
 }
 
+static enum CXVisitorResult collect_field(CXCursor field, CXClientData data)
+{
+    collect(field, field, data);
+    return CXVisit_Continue;
+}
+
+cursor_list fields_of(struct arena *arena, CXType record)
+{
+    struct collection collection = {.arena = arena};
+    clang.Type_visitFields(record, collect_field, &collection);
+    return collection.list;
+}
+
 static enum CXChildVisitResult keep_first(CXCursor cursor, CXCursor parent, CXClientData first)
 {
     (void)parent;
@@ -127,6 +140,11 @@ bool cursor_encloses(CXCursor outer, CXCursor inner)
     return cursor_begin(outer) <= cursor_begin(inner) && cursor_end(inner) <= cursor_end(outer);
 }
 
+bool cursor_is_system(const struct source *source, CXCursor cursor)
+{
+    return source_line_at(source, cursor_begin(cursor))->system;
+}
+
 const char *take_string(struct arena *arena, CXString string)
 {
     const char *copy = arena_format(arena, "%s", clang.getCString(string));
@@ -197,6 +215,12 @@ bool cursor_is_binary(CXCursor cursor, enum CXBinaryOperatorKind kind)
     return clang.getCursorBinaryOperatorKind(cursor) == kind;
 }
 
+bool cursor_is_loop(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt ||
+           cursor.kind == CXCursor_DoStmt;
+}
+
 bool cursor_modifies(CXCursor cursor)
 {
     enum CXUnaryOperatorKind unary = clang.getCursorUnaryOperatorKind(cursor);
@@ -211,12 +235,23 @@ static bool has_effect(CXCursor cursor, void *unused)
     return cursor_modifies(cursor) || cursor.kind == CXCursor_CallExpr ||
            cursor.kind == CXCursor_StmtExpr ||
            (cursor.kind == CXCursor_UnexposedExpr && !cursor_is_conversion(cursor)) ||
-           clang.isVolatileQualifiedType(clang.getCanonicalType(clang.getCursorType(cursor)));
+           clang.isVolatileQualifiedType(cursor_type(cursor));
 }
 
 bool cursor_is_pure(CXCursor cursor)
 {
     return !cursor_any(cursor, has_effect, NULL);
+}
+
+CXType cursor_type(CXCursor cursor)
+{
+    return clang.getCanonicalType(clang.getCursorType(cursor));
+}
+
+bool cursor_is_pointer(CXCursor cursor)
+{
+    CXType type = cursor_type(cursor);
+    return type.kind == CXType_Pointer || type_is_array(type);
 }
 
 bool type_is_array(CXType type)
@@ -237,6 +272,11 @@ bool type_is_constant(CXType type)
 bool variable_is_array(CXCursor variable)
 {
     return variable.kind == CXCursor_VarDecl && type_is_array(clang.getCursorType(variable));
+}
+
+bool variable_is_global(CXCursor variable)
+{
+    return clang.Cursor_hasVarDeclGlobalStorage(variable) == 1;
 }
 
 bool cursor_decays(CXCursor cursor)

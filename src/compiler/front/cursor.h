@@ -11,6 +11,7 @@ bool cursor_list_has(cursor_list list, CXCursor cursor);
 void cursor_list_add(struct arena *arena, cursor_list *list, CXCursor cursor); /* once */
 
 cursor_list cursor_children(struct arena *arena, CXCursor cursor);
+cursor_list fields_of(struct arena *arena, CXType record);
 
 /* These give the null cursor if it has no child. */
 CXCursor cursor_first_child(CXCursor cursor);
@@ -25,6 +26,7 @@ size_t cursor_begin(CXCursor cursor);
 size_t cursor_end(CXCursor cursor);
 size_t statement_end(const struct source *source, CXCursor statement);
 bool cursor_encloses(CXCursor outer, CXCursor inner);
+bool cursor_is_system(const struct source *source, CXCursor cursor); /* in a system header */
 
 const char *take_string(struct arena *arena, CXString string); /* and disposes of it */
 const char *cursor_name(struct arena *arena, CXCursor cursor);
@@ -43,6 +45,7 @@ bool cursor_is_variable(CXCursor cursor, CXCursor variable);
 bool cursor_mentions(CXCursor cursor, CXCursor variable);
 
 bool cursor_is_binary(CXCursor cursor, enum CXBinaryOperatorKind kind);
+bool cursor_is_loop(CXCursor cursor);
 
 /* Whether a cursor is an assignment of any kind, an increment or a decrement. */
 bool cursor_modifies(CXCursor cursor);
@@ -50,11 +53,14 @@ bool cursor_modifies(CXCursor cursor);
 /* Whether evaluating it changes nothing and calls nothing, so that twice is as good as once. */
 bool cursor_is_pure(CXCursor cursor);
 
+CXType cursor_type(CXCursor cursor);     /* without its typedefs */
+bool cursor_is_pointer(CXCursor cursor); /* or an array */
 bool type_is_array(CXType type);
 bool type_is_constant(CXType type); /* or an array of such */
 
 /* An array parameter is a pointer, though libclang shows the array. */
 bool variable_is_array(CXCursor variable);
+bool variable_is_global(CXCursor variable); /* or static */
 
 /* Whether an expression is an array's conversion to a pointer, and not an array parameter. */
 bool cursor_decays(CXCursor cursor);

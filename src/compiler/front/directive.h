@@ -2,8 +2,7 @@
 #ifndef YOKE_FRONT_DIRECTIVE_H
 #define YOKE_FRONT_DIRECTIVE_H
 
-#include "base/arena.h"
-#include "base/common.h"
+#include "compiler/front/words.h"
 
 struct clause {
     const char *name;
@@ -32,21 +31,5 @@ const struct clause *directive_clause(const struct directive *directive, const c
 /* The clause of that name whose list holds `variable`, or null. */
 const struct clause *directive_lists(const struct directive *directive, const char *name,
                                      const char *variable);
-
-/* As cc's preprocessor spells the start of such a line. */
-#define YOKE_PRAGMA "#pragma yoke"
-bool is_yoke_pragma(const char *line);
-
-bool is_word_character(char c);
-bool text_has_word(const char *text, const char *word);
-
-/* One past the word, the literal or else the character at `at`, which is before `end`. */
-const char *past_token(const char *at, const char *end);
-
-/* A copy without the blanks at its ends. */
-const char *trimmed(struct arena *arena, const char *begin, const char *end);
-
-/* Skips blanks and takes a word, which may be empty. */
-const char *next_word(struct arena *arena, const char **text);
 
 #endif

@@ -68,7 +68,7 @@ struct value cast_pointer(struct lowering *lower, struct value value, CXType poi
 
 static struct value lower_cast(struct lowering *lower, CXCursor cast)
 {
-    CXType type = clang.getCanonicalType(clang.getCursorType(cast));
+    CXType type = cursor_type(cast);
 
     struct value value = lower_value(lower, cursor_last_child(cast));
     if (type_is_array(type)) /* an array parameter, which is already a pointer */

@@ -19,7 +19,7 @@ static bool is_libc_exit(struct lowering *lower, CXCursor callee)
     const char *name = cursor_name(lower->arena, callee);
     return is_one_of(name, "__builtin_abort __builtin_trap") ||
            (is_one_of(name, "exit _exit _Exit quick_exit abort err errx __assert_fail") &&
-            source_line_at(lower->source, cursor_begin(callee))->system);
+            cursor_is_system(lower->source, callee));
 }
 
 static bool is_fatal(struct lowering *lower, CXCursor code, int depth)

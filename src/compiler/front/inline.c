@@ -1,45 +1,6 @@
 /* Lowers a call to a function of the same file, by lowering its body in place. */
 #include "compiler/front/lower.h"
 
-const char *odd_attribute(const struct source *source, CXCursor declaration)
-{
-    cursor_list parts = cursor_children(source->arena, declaration);
-    for (int i = 0; i < parts.count; i++) {
-        const char *text = source->text + cursor_begin(parts.items[i]);
-        if (!clang.isAttribute(parts.items[i].kind))
-            continue;
-        text += starts_with(text, "__") ? 2 : 0;
-        char *word = arena_format(source->arena, "%s", next_word(source->arena, &text));
-        if (ends_with(word, "__"))
-            word[strlen(word) - 2] = '\0';
-        if (!is_one_of(
-                word,
-                "always_inline noinline flatten const pure hot cold unused used nonnull nothrow "
-                "leaf visibility warn_unused_result artificial"))
-            return word;
-    }
-    return NULL;
-}
-
-static bool is_weak(CXCursor cursor, void *source)
-{
-    const char *text = ((const struct source *)source)->text + cursor_begin(cursor);
-    return clang.isAttribute(cursor.kind) &&
-           (starts_with(text, "weak") || starts_with(text, "__weak"));
-}
-
-bool function_is_replaceable(const struct source *source, const struct front_options *options,
-                             CXCursor definition)
-{
-    if (clang.getCursorLinkage(definition) != CXLinkage_External)
-        return false;
-    return source->has_weak_pragma ||
-           (clang.Cursor_hasAttrs(definition) && cursor_any(definition, is_weak, (void *)source)) ||
-           (options->interposable &&
-            clang.getCursorVisibility(definition) == CXVisibility_Default &&
-            !clang.Cursor_isFunctionInlined(definition));
-}
-
 static void check_callee(struct lowering *lower, CXCursor call, const struct function *function,
                          const char *name)
 {
@@ -51,9 +12,7 @@ static void check_callee(struct lowering *lower, CXCursor call, const struct fun
     for (const struct inlining *outer = lower->inlining; outer; outer = outer->outer)
         if (outer->function == function)
             refuse(lower, "it calls '%s' recursively", name);
-    bool has_prototype =
-        clang.getCanonicalType(clang.getCursorType(clang.getCursorReferenced(call))).kind ==
-        CXType_FunctionProto;
+    bool has_prototype = cursor_type(clang.getCursorReferenced(call)).kind == CXType_FunctionProto;
     if (parameters != clang.Cursor_getNumArguments(call) ||
         (parameters && (!has_prototype || clang.isFunctionTypeVariadic(type))))
         refuse(lower, "it calls '%s', which has no prototype or takes more arguments than it names",
@@ -73,7 +32,7 @@ static void pass_arguments(struct lowering *lower, CXCursor call, const struct i
     for (int i = 0; i < count; i++) {
         CXCursor parameter = clang.Cursor_getArgument(inlining->function->cursor, (unsigned)i);
         struct place place = {.kind = PLACE_PRIVATE,
-                              .type = clang.getCanonicalType(clang.getCursorType(parameter)),
+                              .type = cursor_type(parameter),
                               .declaration = clang.getCanonicalCursor(parameter),
                               .instance = inlining->instance,
                               .path = cursor_name(lower->arena, parameter)};
@@ -132,7 +91,7 @@ void check_visible(struct lowering *lower, CXCursor global)
     char *name = arena_format(lower->arena, "%s", cursor_name(lower->arena, global));
     if (cursor_begin(global) > cursor_begin(lower->function->cursor) ||
         clang.getCursorLexicalParent(global).kind != CXCursor_TranslationUnit ||
-        clang.getCanonicalType(clang.getCursorType(global)).kind == CXType_IncompleteArray)
+        cursor_type(global).kind == CXType_IncompleteArray)
         refuse(lower, "it uses '%s', which is not fully declared before the loop's function", name);
     for (const struct construct *around = lower->construct->outer; around; around = around->outer) {
         const struct clause *otherwise = directive_clause(around->directive, "default");

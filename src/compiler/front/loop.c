@@ -169,7 +169,7 @@ static void store_results(struct lowering *lower)
             cursor_encloses(lower->body, binding.declaration) ||
             !directive_lists(lower->construct->directive, "lastprivate", name))
             continue;
-        CXType declared = clang.getCanonicalType(clang.getCursorType(binding.declaration));
+        CXType declared = cursor_type(binding.declaration);
         if (declared.kind == CXType_Pointer || declared.kind == CXType_Record ||
             type_is_array(declared))
             refuse(lower, "'%s' is lastprivate, and is not a number", name);

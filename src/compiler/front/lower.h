@@ -2,8 +2,7 @@
 #ifndef YOKE_FRONT_LOWER_H
 #define YOKE_FRONT_LOWER_H
 
-#include "compiler/front/cursor.h"
-#include "compiler/front/front.h"
+#include "compiler/front/attributes.h"
 #include "compiler/ir/query.h"
 
 #include <setjmp.h>
@@ -231,11 +230,6 @@ struct value lower_call(struct lowering *lower, CXCursor call);
 
 /* inline.c */
 struct value lower_inlined(struct lowering *lower, CXCursor call, CXCursor definition);
-/* By the linker. */
-bool function_is_replaceable(const struct source *source, const struct front_options *options,
-                             CXCursor definition);
-/* One that may change which code runs or what it computes, as `optimize` does; or null. */
-const char *odd_attribute(const struct source *source, CXCursor declaration);
 void check_visible(struct lowering *lower, CXCursor global);
 
 /* bytes.c: memset and memcpy. Returns false if `name` is neither. */

@@ -58,7 +58,7 @@ void initialise(struct lowering *lower, struct place place, CXCursor initialiser
         initialise_parts(lower, place,
                          absent ? (cursor_list){0} : cursor_children(lower->arena, initialiser));
     } else if (is_aggregate(place)) {
-        CXType given = clang.getCanonicalType(clang.getCursorType(initialiser));
+        CXType given = cursor_type(initialiser);
         if (!clang.equalTypes(clang.getUnqualifiedType(given),
                               clang.getUnqualifiedType(place.type)))
             refuse(lower, "it initialises '%s' with designators or without inner braces",
@@ -122,7 +122,7 @@ void lower_declaration(struct lowering *lower, CXCursor declaration)
 struct place unnamed_place(struct lowering *lower, CXCursor maker, const char *name)
 {
     return (struct place){.kind = PLACE_PRIVATE,
-                          .type = clang.getCanonicalType(clang.getCursorType(maker)),
+                          .type = cursor_type(maker),
                           .declaration = maker,
                           .instance = ++lower->instances,
                           .path = name};

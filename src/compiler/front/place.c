@@ -84,7 +84,7 @@ static struct place member(struct lowering *lower, struct place whole, CXCursor 
 {
     const char *name = cursor_name(lower->arena, field);
     CXCursor record = clang.getCursorSemanticParent(field);
-    CXType type = clang.getCanonicalType(clang.getCursorType(field));
+    CXType type = cursor_type(field);
     if (record.kind != CXCursor_StructDecl || clang.Cursor_isBitField(field) ||
         clang.Cursor_isAnonymousRecordDecl(record))
         refuse(lower, "it uses '%s', a bit-field or a member of a union or of an unnamed struct",
@@ -134,8 +134,7 @@ struct place lower_place(struct lowering *lower, CXCursor expression)
     } else if (clang.getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
         place = target_of(lower, lower_value(lower, parts.items[0]));
     } else if (expression.kind == CXCursor_MemberRefExpr && parts.count == 1) {
-        bool direct =
-            clang.getCanonicalType(clang.getCursorType(parts.items[0])).kind == CXType_Record;
+        bool direct = cursor_type(parts.items[0]).kind == CXType_Record;
         place = direct ? lower_place(lower, parts.items[0])
                        : target_of(lower, lower_value(lower, parts.items[0]));
         place = member(lower, place, clang.getCursorReferenced(expression));

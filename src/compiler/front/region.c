@@ -66,7 +66,7 @@ static bool declares_plain_scalars(const struct survey *survey, const struct fun
 {
     cursor_list variables = cursor_children(survey->source->arena, statement);
     for (int i = 0; i < variables.count; i++) {
-        CXType type = clang.getCanonicalType(clang.getCursorType(variables.items[i]));
+        CXType type = cursor_type(variables.items[i]);
         if (type_is_array(type) || type.kind == CXType_Record)
             return false;
         if (cursor_list_has(function->escaping, variables.items[i]))

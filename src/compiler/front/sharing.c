@@ -12,7 +12,7 @@ static CXCursor root_of(struct arena *arena, CXCursor lvalue)
         if (!parts.count)
             return clang.getNullCursor();
         lvalue = cursor_bare(parts.items[0]);
-        CXType type = clang.getCanonicalType(clang.getCursorType(lvalue));
+        CXType type = cursor_type(lvalue);
         bool parameter = cursor_variable(lvalue).kind == CXCursor_ParmDecl;
         if (type.kind != CXType_Record && (!type_is_array(type) || parameter))
             return clang.getNullCursor();
@@ -76,9 +76,8 @@ bool variable_escapes(const struct lowering *lower, CXCursor declaration)
 {
     if (clang.Cursor_getStorageClass(declaration) == CX_SC_Register)
         return false;
-    return clang.Cursor_hasVarDeclGlobalStorage(declaration) == 1 ||
-           variable_is_addressed(lower, declaration) ||
-           clang.getCanonicalType(clang.getCursorType(declaration)).kind == CXType_Record;
+    return variable_is_global(declaration) || variable_is_addressed(lower, declaration) ||
+           cursor_type(declaration).kind == CXType_Record;
 }
 
 bool construct_copies(const struct construct *construct, const char *name)
@@ -132,7 +131,7 @@ static enum reduction reduction_named(struct lowering *lower, const char *symbol
 
 static bool is_plain_number(CXCursor declaration)
 {
-    enum CXTypeKind kind = clang.getCanonicalType(clang.getCursorType(declaration)).kind;
+    enum CXTypeKind kind = cursor_type(declaration).kind;
     return kind >= CXType_Char_U && kind <= CXType_Double;
 }
 
@@ -164,7 +163,7 @@ static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration
 {
     if (!lower->site->in_team || lower->site->forks)
         return false;
-    bool automatic = clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
+    bool automatic = !variable_is_global(declaration);
     if (!lower->parallel)
         return automatic;
     return construct_copies(lower->parallel, name) ||
@@ -173,7 +172,7 @@ static bool belongs_to_thread(const struct lowering *lower, CXCursor declaration
 
 static bool is_reduced_array(const struct lowering *lower, CXCursor declaration, const char *name)
 {
-    CXType type = clang.getCanonicalType(clang.getCursorType(declaration));
+    CXType type = cursor_type(declaration);
     return (type_is_array(type) || type.kind == CXType_Pointer) &&
            (directive_lists(lower->construct->directive, "reduction", name) ||
             (lower->parallel && directive_lists(lower->parallel->directive, "reduction", name)));

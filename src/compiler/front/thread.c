@@ -24,7 +24,7 @@ void bind_to_thread(struct lowering *lower, const char *name, bool needs_clause)
 
 bool variable_is_threadprivate(const struct lowering *lower, CXCursor declaration)
 {
-    if (clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1)
+    if (!variable_is_global(declaration))
         return false;
     for (int i = 0; i < lower->source->threadprivates.count; i++)
         if (directive_lists(
@@ -53,8 +53,7 @@ void wish_to_spill(struct lowering *lower, struct place place)
     CXCursor declaration = place.declaration;
     if (!lower->attempt.unrolls)
         lower->wish.unrolls = true;
-    else if (variable_is_array(declaration) &&
-             clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1)
+    else if (variable_is_array(declaration) && !variable_is_global(declaration))
         cursor_list_add(lower->arena, &lower->wish.spilled, declaration);
 }
 

@@ -312,12 +312,13 @@ static void bind_in_replica(struct stream *stream, struct part *part, struct bin
     bool is_constant = type_is_constant(type) && !is_in_loop(stream, variable);
     const struct local *local = local_of(stream, variable);
     binding->with = with_of(stream, variable);
-    if (!binding->with && is_constant && !is_global(variable) && !pointer_in(stream->arena, type))
+    if (!binding->with && is_constant && !variable_is_global(variable) &&
+        !pointer_in(stream->arena, type))
         binding->with = add_with(stream, variable, whole(binding));
     bool travels_unlisted =
         is_a_bound(part, binding->name) ||
         (!first_use(&part->effects, variable, false, READS) && binding->is_needed_last);
-    if (binding->with || (is_global(variable) && (is_constant || !travels_unlisted)))
+    if (binding->with || (variable_is_global(variable) && (is_constant || !travels_unlisted)))
         binding->is_in_place = !local || (is_constant && !binding->with);
     else if (!needs_value(part, binding))
         return;
@@ -429,7 +430,8 @@ static void bind_part(struct stream *stream, struct part *part)
         binding_for(stream, part, part->mentions.items[i].variable);
     for (int i = 0; i < part->bindings.count; i++) {
         struct binding *binding = part->bindings.items[i];
-        if (is_one_of(binding->name, "stdin stdout stderr") && is_global(binding->variable))
+        if (is_one_of(binding->name, "stdin stdout stderr") &&
+            variable_is_global(binding->variable))
             binding->is_in_place = true;
         if (binding->in || binding->is_in_place)
             continue;

@@ -51,26 +51,15 @@ static void use_state(struct walk *walk, const char *state, CXCursor where)
     walk->effects->is_opaque |= is_one_of("standard", state);
 }
 
-static CXType canonical_type(CXCursor cursor)
-{
-    return clang.getCanonicalType(clang.getCursorType(cursor));
-}
-
-static bool is_system(const struct walk *walk, CXCursor declaration)
-{
-    return source_line_at(walk->observer->source, cursor_begin(declaration))->system;
-}
-
 static void use_variable(struct walk *walk, CXCursor code, CXCursor variable, struct touch how)
 {
     struct use use = {.variable = variable, .name = cursor_name(walk->arena, variable)};
-    if (is_one_of(use.name, "stdin stdout stderr") &&
-        clang.Cursor_hasVarDeclGlobalStorage(variable) == 1) {
+    if (is_one_of(use.name, "stdin stdout stderr") && variable_is_global(variable)) {
         if (!same_text(use.name, "stderr"))
             use_state(walk, same_text(use.name, "stdin") ? STANDARD_INPUT : STANDARD_OUTPUT, code);
         return;
     }
-    bool is_record = canonical_type(variable).kind == CXType_Record;
+    bool is_record = cursor_type(variable).kind == CXType_Record;
     use.member = is_record || !how.depth ? how.member : NULL;
     if (how.depth)
         add_use(walk, use, code);
@@ -81,19 +70,14 @@ static void use_variable(struct walk *walk, CXCursor code, CXCursor variable, st
     add_use(walk, use, code);
 }
 
-static bool is_pointer(CXCursor code)
-{
-    return canonical_type(code).kind == CXType_Pointer || type_is_array(canonical_type(code));
-}
-
 /* A value that goes where it cannot be followed. */
 static void pass(struct walk *walk, CXCursor code)
 {
-    CXType type = canonical_type(code);
+    CXType type = cursor_type(code);
     bool is_constant =
         type_is_constant(type.kind == CXType_Pointer ? clang.getPointeeType(type) : type);
     bool points = type.kind == CXType_Pointer ||
-                  (is_pointer(code) && cursor_variable(code).kind == CXCursor_ParmDecl);
+                  (cursor_is_pointer(code) && cursor_variable(code).kind == CXCursor_ParmDecl);
     touch(walk, code,
           (struct touch){.deed = points && !is_constant ? MAY_WRITE : READS, .depth = points});
 }
@@ -135,7 +119,8 @@ static const struct effects *summary_of(struct walk *walk, CXCursor function)
 static CXCursor definition_of(const struct walk *walk, CXCursor callee)
 {
     CXCursor definition = clang.getCursorDefinition(callee);
-    return definition.kind == CXCursor_FunctionDecl && !is_system(walk, definition)
+    return definition.kind == CXCursor_FunctionDecl &&
+                   !cursor_is_system(walk->observer->source, definition)
                ? definition
                : clang.getNullCursor();
 }
@@ -154,7 +139,7 @@ static void follow(struct walk *walk, CXCursor call, CXCursor function)
             add_use(walk, use, call);
         for (int a = 0; use.variable.kind == CXCursor_ParmDecl && a < arguments; a++) {
             CXCursor argument = clang.Cursor_getArgument(call, (unsigned)a);
-            if (is_pointer(argument) &&
+            if (cursor_is_pointer(argument) &&
                 clang.equalCursors(clang.Cursor_getArgument(function, (unsigned)a), use.variable))
                 touch(walk, argument, (struct touch){use.deed, 1, use.member, false});
         }
@@ -174,15 +159,15 @@ static void follow_table(struct walk *walk, CXCursor mention, CXCursor code)
 
 static bool is_file(const struct walk *walk, CXCursor argument)
 {
-    return is_one_of("_IO_FILE", type_spelling(walk->arena, canonical_type(argument)));
+    return is_one_of("_IO_FILE", type_spelling(walk->arena, cursor_type(argument)));
 }
 
 static void call_library(struct walk *walk, CXCursor call, CXCursor callee)
 {
     const char *name = cursor_name(walk->arena, callee);
-    bool is_library =
-        callee.kind == CXCursor_FunctionDecl &&
-        (is_system(walk, clang.getCanonicalCursor(callee)) || starts_with(name, "__builtin_"));
+    bool is_library = callee.kind == CXCursor_FunctionDecl &&
+                      (cursor_is_system(walk->observer->source, clang.getCanonicalCursor(callee)) ||
+                       starts_with(name, "__builtin_"));
     struct libc_habits habits = libc_habits(is_library ? name : "");
     int fixed = clang.getNumArgTypes(clang.getCursorType(callee));
     walk->effects->is_opaque |= !is_library || habits.is_opaque;
@@ -191,7 +176,7 @@ static void call_library(struct walk *walk, CXCursor call, CXCursor callee)
         bool is_extra = is_library && fixed > 0 && i >= fixed;
         if (is_file(walk, argument) || (habits.frees && !i))
             touch(walk, argument, (struct touch){.deed = READS, .depth = !habits.frees});
-        if (!is_pointer(argument))
+        if (!cursor_is_pointer(argument))
             evaluate(walk, argument);
         else if (habits.frees && !i)
             touch(walk, argument, (struct touch){.deed = FREES, .depth = 1});
@@ -227,7 +212,8 @@ static void make_call(struct walk *walk, CXCursor call)
             pass(walk, argument);
         else /* an address is only worked out here; the callee's uses say what it touches */
             touch(walk, argument,
-                  (struct touch){.deed = READS, .depth = is_pointer(argument) ? VALUE_ONLY : 0});
+                  (struct touch){.deed = READS,
+                                 .depth = cursor_is_pointer(argument) ? VALUE_ONLY : 0});
     }
     follow(walk, call, definition);
 }
@@ -272,7 +258,7 @@ static void loop(struct walk *walk, CXCursor code)
 static void note_source(struct walk *walk, CXCursor value, int first)
 {
     struct effects *effects = walk->effects;
-    if (!is_pointer(value) || first >= effects->uses.count)
+    if (!cursor_is_pointer(value) || first >= effects->uses.count)
         return;
     struct use pointer = effects->uses.items[effects->uses.count - 1];
     while ((value = cursor_bare(value)).kind == CXCursor_CStyleCastExpr ||
@@ -304,7 +290,7 @@ static void declare(struct walk *walk, CXCursor variable)
     int first = walk->effects->uses.count;
     use_variable(walk, variable, clang.getCanonicalCursor(variable),
                  (struct touch){.deed = WRITES, .is_whole = true});
-    if (canonical_type(variable).kind == CXType_Pointer)
+    if (cursor_type(variable).kind == CXType_Pointer)
         note_source(walk, value, first);
 }
 
@@ -345,8 +331,8 @@ static void touch_operands(struct walk *walk, CXCursor code, cursor_list parts, 
                     cursor_is_binary(code, CXBinaryOperator_LOr) ||
                     code.kind == CXCursor_WhileStmt || code.kind == CXCursor_SwitchStmt;
     bool dereferences = unary == CXUnaryOperator_Deref || code.kind == CXCursor_ArraySubscriptExpr;
-    bool keeps_pointer = is_pointer(code) && (code.kind == CXCursor_CStyleCastExpr ||
-                                              code.kind == CXCursor_BinaryOperator);
+    bool keeps_pointer = cursor_is_pointer(code) && (code.kind == CXCursor_CStyleCastExpr ||
+                                                     code.kind == CXCursor_BinaryOperator);
     for (int i = 0; i < parts.count; i++) {
         CXCursor part = parts.items[i];
         if (unary == CXUnaryOperator_AddrOf)
@@ -356,7 +342,7 @@ static void touch_operands(struct walk *walk, CXCursor code, cursor_list parts, 
         else if (code.kind == CXCursor_InitListExpr || code.kind == CXCursor_ReturnStmt)
             pass(walk, part);
         else if ((dereferences || keeps_pointer) && clang.isExpression(part.kind) &&
-                 is_pointer(part))
+                 cursor_is_pointer(part))
             touch(walk, part, dereferences ? beyond(how) : how);
         else
             evaluate(walk, part);
@@ -379,7 +365,7 @@ static void touch(struct walk *walk, CXCursor code, struct touch how)
             use_variable(walk, code, variable,
                          how.depth < 0 ? (struct touch){.member = how.member} : how);
         if (clang.Cursor_hasVarDeclGlobalStorage(variable) &&
-            pointer_in(walk->arena, canonical_type(variable)))
+            pointer_in(walk->arena, cursor_type(variable)))
             follow_table(walk, code, clang.getCursorDefinition(variable));
     } else if (code.kind == CXCursor_DeclRefExpr) {
         CXCursor function = definition_of(walk, clang.getCursorReferenced(code));
@@ -392,7 +378,7 @@ static void touch(struct walk *walk, CXCursor code, struct touch how)
                          ? member
                          : NULL;
         how.is_whole = false;
-        touch(walk, parts.items[0], is_pointer(parts.items[0]) ? beyond(how) : how);
+        touch(walk, parts.items[0], cursor_is_pointer(parts.items[0]) ? beyond(how) : how);
     } else if (code.kind == CXCursor_CallExpr) {
         make_call(walk, code);
     } else if (cursor_modifies(code)) {

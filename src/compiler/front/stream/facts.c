@@ -1,14 +1,9 @@
 /* Questions about a stream's variables: their types, their places, and the order of their uses. */
 #include "compiler/front/stream/model.h"
 
-static CXType type_of(CXCursor cursor)
-{
-    return clang.getCanonicalType(clang.getCursorType(cursor));
-}
-
 enum layout layout_of(CXCursor variable)
 {
-    CXType type = type_of(variable);
+    CXType type = cursor_type(variable);
     if (type_is_array(type))
         return variable_is_array(variable) && type.kind != CXType_VariableArray ? LAYOUT_ARRAY
                                                                                 : LAYOUT_POINTER;
@@ -19,27 +14,8 @@ enum layout layout_of(CXCursor variable)
 
 CXType element_of(CXCursor variable)
 {
-    CXType type = type_of(variable);
+    CXType type = cursor_type(variable);
     return type_is_array(type) ? clang.getArrayElementType(type) : clang.getPointeeType(type);
-}
-
-struct fields {
-    struct arena *arena;
-    cursor_list list;
-};
-
-static enum CXVisitorResult add_field(CXCursor field, CXClientData context)
-{
-    struct fields *fields = context;
-    PUSH(fields->arena, fields->list, field);
-    return CXVisit_Continue;
-}
-
-cursor_list fields_of(struct arena *arena, CXType record)
-{
-    struct fields fields = {.arena = arena};
-    clang.Type_visitFields(record, add_field, &fields);
-    return fields.list;
 }
 
 const char *pointer_in(struct arena *arena, CXType type)
@@ -53,7 +29,7 @@ const char *pointer_in(struct arena *arena, CXType type)
     }
     cursor_list fields = type.kind == CXType_Record ? fields_of(arena, type) : (cursor_list){0};
     for (int i = 0; i < fields.count; i++) {
-        const char *inner = pointer_in(arena, type_of(fields.items[i]));
+        const char *inner = pointer_in(arena, cursor_type(fields.items[i]));
         const char *name = cursor_name(arena, fields.items[i]);
         if (inner)
             return *name && !strchr(name, ' ') ? arena_format(arena, ".%s%s", name, inner) : inner;
@@ -61,19 +37,14 @@ const char *pointer_in(struct arena *arena, CXType type)
     return type.kind == CXType_Pointer ? "" : NULL;
 }
 
-bool is_global(CXCursor variable)
-{
-    return clang.Cursor_hasVarDeclGlobalStorage(variable) == 1;
-}
-
 bool is_in_loop(const struct stream *stream, CXCursor variable)
 {
-    return !is_global(variable) && cursor_encloses(stream->loop, variable);
+    return !variable_is_global(variable) && cursor_encloses(stream->loop, variable);
 }
 
 bool is_per_item(const struct stream *stream, CXCursor variable)
 {
-    return !is_global(variable) && cursor_encloses(stream->body, variable);
+    return !variable_is_global(variable) && cursor_encloses(stream->body, variable);
 }
 
 static bool takes_address(CXCursor code, void *variable)

@@ -20,15 +20,9 @@ int line_at(const struct stream *stream, size_t at)
     return source_line_at(&stream->file->source, at)->number;
 }
 
-static bool is_loop(CXCursor code)
-{
-    return code.kind == CXCursor_ForStmt || code.kind == CXCursor_WhileStmt ||
-           code.kind == CXCursor_DoStmt;
-}
-
 static void read_scopes(struct stream *stream, CXCursor code, CXCursor scope, size_t loop_start)
 {
-    if (is_loop(code) && cursor_begin(code) == loop_start)
+    if (cursor_is_loop(code) && cursor_begin(code) == loop_start)
         stream->loop = code;
     bool is_scope = code.kind == CXCursor_CompoundStmt || code.kind == CXCursor_ForStmt;
     cursor_list children = cursor_children(stream->arena, code);
@@ -176,8 +170,8 @@ static void check_jumps(struct stream *stream, CXCursor code, CXCursor loop, CXC
         check_departure(stream, code, *callee ? callee : "goto", -1);
     cursor_list children = cursor_children(stream->arena, code);
     for (int i = 0; i < children.count; i++)
-        check_jumps(stream, children.items[i], is_loop(code) ? code : loop,
-                    is_loop(code) || code.kind == CXCursor_SwitchStmt ? code : breakable);
+        check_jumps(stream, children.items[i], cursor_is_loop(code) ? code : loop,
+                    cursor_is_loop(code) || code.kind == CXCursor_SwitchStmt ? code : breakable);
 }
 
 static void find_mentions(struct stream *stream, struct part *part, CXCursor code)

@@ -117,9 +117,7 @@ cursor_list variables_in(const struct stream *stream, const char *expression, si
 enum layout { LAYOUT_SCALAR, LAYOUT_POINTER, LAYOUT_ARRAY, LAYOUT_RECORD };
 enum layout layout_of(CXCursor variable); /* an array of variable length counts as a pointer */
 CXType element_of(CXCursor variable);
-cursor_list fields_of(struct arena *arena, CXType record);
 
-bool is_global(CXCursor variable);
 bool is_per_item(const struct stream *stream, CXCursor variable); /* declared in the loop's body */
 bool is_in_loop(const struct stream *stream, CXCursor variable);  /* or in its header */
 bool has_address_taken(const struct stream *stream, CXCursor variable);

@@ -24,7 +24,7 @@ const char *marker_at(const struct stream *stream, size_t at)
 static bool is_indirect(const struct stream *stream, const struct binding *binding)
 {
     CXCursor variable = binding->variable;
-    CXType type = clang.getCanonicalType(clang.getCursorType(variable));
+    CXType type = cursor_type(variable);
     return !binding->is_in_place && !variable_is_array(variable) &&
            (layout_of(variable) == LAYOUT_RECORD ||
             (binding->state >= 0 &&
@@ -75,7 +75,7 @@ static bool names_a_variable(CXCursor code, void *unused)
 {
     (void)unused;
     return code.kind == CXCursor_DeclRefExpr && !clang.Cursor_isNull(cursor_variable(code)) &&
-           !is_global(cursor_variable(code));
+           !variable_is_global(cursor_variable(code));
 }
 
 static bool declares_needed_constant(const struct outliner *outliner, CXCursor statement)

@@ -160,7 +160,7 @@ static void clear_at_declaration(const struct stream *stream, change_list *chang
 {
     const struct local *local = local_of(stream, datum->variable);
     if (local && local->is_in_block && !datum->listed.count &&
-        layout_of(datum->variable) > LAYOUT_POINTER && !is_global(datum->variable) &&
+        layout_of(datum->variable) > LAYOUT_POINTER && !variable_is_global(datum->variable) &&
         clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(datum->variable)) &&
         !cursor_mentions(local->statement, datum->variable))
         insert(stream, changes, cursor_end(local->statement),

@@ -105,7 +105,8 @@ static void check_replica(struct check *check, const struct use *use)
                subject(check, use));
     else if (clang.Cursor_isNull(use->variable))
         reject_carried(check, use);
-    else if (is_global(use->variable) && (use->via || !binding || !(binding->in || binding->out)))
+    else if (variable_is_global(use->variable) &&
+             (use->via || !binding || !(binding->in || binding->out)))
         check_global_in_replica(check, use);
 }
 
@@ -214,7 +215,8 @@ static const char *flaw_of_type(const struct stream *stream, const struct part *
     if (binding->is_in_place || !local_of(stream, variable))
         return NULL;
 
-    if (is_global(variable) && cursor_encloses(stream->loop, variable) && binding->state >= 0)
+    if (variable_is_global(variable) && cursor_encloses(stream->loop, variable) &&
+        binding->state >= 0)
         return "is static, so it must be declared before the loop or inside the stage";
     if (layout_of(variable) == LAYOUT_POINTER &&
         clang.Type_getSizeOf(element_of(variable)) == CXTypeLayoutError_NotConstantSize)
@@ -288,7 +290,7 @@ static bool is_reachable(const struct stream *stream, const struct part *part)
 {
     EACH_USE (use, &part->effects)
         if (!is_private(part, use) && !type_is_constant(clang.getCursorType(use->variable)) &&
-            (is_global(use->variable) || layout_of(use->variable) > LAYOUT_POINTER ||
+            (variable_is_global(use->variable) || layout_of(use->variable) > LAYOUT_POINTER ||
              has_address_taken(stream, use->variable)))
             return true;
     return reaches_out(part);

@@ -127,10 +127,8 @@ struct effects watch_call(struct watcher *watcher, CXCursor call)
         return watch_own_call(watcher, call, subject, name);
     struct effects effects = {0};
     bool is_library =
-        !subject &&
-        (starts_with(name, "__builtin_") ||
-         source_line_at(watcher->source, cursor_begin(callee))->system ||
-         source_line_at(watcher->source, cursor_begin(clang.getCanonicalCursor(callee)))->system);
+        !subject && (starts_with(name, "__builtin_") || cursor_is_system(watcher->source, callee) ||
+                     cursor_is_system(watcher->source, clang.getCanonicalCursor(callee)));
     if (is_library && watch_library_call(watcher, call, name, &effects))
         return after_call(effects, (struct effects){.writes = effects.writes});
 

@@ -25,11 +25,6 @@ void join_in_no_order(struct effects *effects, struct effects more)
     join_in_order(effects, more);
 }
 
-static CXType type_of(CXCursor cursor)
-{
-    return clang.getCanonicalType(clang.getCursorType(cursor));
-}
-
 static bool is_vector(CXType type)
 {
     return type.kind == CXType_Vector || type.kind == CXType_ExtVector;
@@ -44,7 +39,7 @@ static CXCursor whole_of(struct watcher *watcher, CXCursor lvalue)
                             : (cursor_list){0};
     for (int i = 0; i < parts.count; i++) {
         CXCursor part = cursor_bare(parts.items[i]);
-        if (is_member ? type_of(part).kind == CXType_Record : cursor_decays(parts.items[i]))
+        if (is_member ? cursor_type(part).kind == CXType_Record : cursor_decays(parts.items[i]))
             return part;
     }
     return clang.getNullCursor();
@@ -58,18 +53,13 @@ static CXCursor outermost_of(struct watcher *watcher, CXCursor lvalue)
     return lvalue;
 }
 
-static bool is_global(CXCursor variable)
-{
-    return clang.Cursor_hasVarDeclGlobalStorage(variable) == 1;
-}
-
 /* The struct that a call or an assignment yields is a temporary. */
 bool is_in_shared_memory(struct watcher *watcher, CXCursor lvalue)
 {
     CXCursor outermost = outermost_of(watcher, lvalue), variable = cursor_variable(outermost);
-    CXType type = type_of(outermost);
+    CXType type = cursor_type(outermost);
     if (!clang.Cursor_isNull(variable))
-        return is_global(variable) && !type_is_constant(type) &&
+        return variable_is_global(variable) && !type_is_constant(type) &&
                (type.kind == CXType_Record || type_is_array(type) || is_vector(type));
     return outermost.kind == CXCursor_MemberRefExpr ||
            outermost.kind == CXCursor_ArraySubscriptExpr ||
@@ -118,7 +108,7 @@ static bool is_unshared(struct watcher *watcher, CXCursor variable)
 {
     return !clang.Cursor_isNull(variable) &&
            !cursor_list_has(watcher->subject->function->escaping, variable) &&
-           (!is_global(variable) ||
+           (!variable_is_global(variable) ||
             (cursor_encloses(watcher->subject->function->cursor, variable) &&
              clang.Cursor_getStorageClass(variable) == CX_SC_Static));
 }
@@ -126,7 +116,7 @@ static bool is_unshared(struct watcher *watcher, CXCursor variable)
 /* The effects of the access alone. */
 static struct effects judge_access(struct watcher *watcher, CXCursor lvalue, enum use use)
 {
-    CXType type = type_of(lvalue);
+    CXType type = cursor_type(lvalue);
     struct effects effects = {0};
     if (use == USE_ADDRESS || type_is_array(type) || type.kind == CXType_Void ||
         type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto)
@@ -134,9 +124,10 @@ static struct effects judge_access(struct watcher *watcher, CXCursor lvalue, enu
     CXCursor variable = cursor_variable(outermost_of(watcher, lvalue));
     bool is_own = is_unshared(watcher, variable);
     effects.announces = effects.is_edited = is_in_shared_memory(watcher, lvalue);
-    effects.writes = use == USE_WRITE && (effects.announces || (!is_own && is_global(variable)));
+    effects.writes =
+        use == USE_WRITE && (effects.announces || (!is_own && variable_is_global(variable)));
     if ((clang.isVolatileQualifiedType(type) || type.kind == CXType_Atomic) &&
-        !(is_own && lvalue.kind == CXCursor_DeclRefExpr && !is_global(variable)))
+        !(is_own && lvalue.kind == CXCursor_DeclRefExpr && !variable_is_global(variable)))
         effects.opaque = "it uses a volatile or atomic object";
     else if (effects.announces && has_odd_member(watcher, lvalue))
         effects.opaque = "it uses a bit-field, or a member of a union or of a packed struct";
@@ -151,7 +142,7 @@ static struct effects watch_address(struct watcher *watcher, CXCursor lvalue, en
     struct effects effects = {0};
     cursor_list parts = cursor_children(watcher->arena, lvalue);
     for (int i = 0; i < parts.count; i++) {
-        CXType type = type_of(parts.items[i]);
+        CXType type = cursor_type(parts.items[i]);
         enum use own = is_vector(type) ? use : type.kind == CXType_Record ? USE_ADDRESS : USE_READ;
         join_in_no_order(&effects, watch_expression(watcher, parts.items[i], own));
     }
@@ -164,7 +155,7 @@ static struct effects watch_lvalue(struct watcher *watcher, CXCursor lvalue, enu
     int order = next_order(watcher);
     struct effects effects = watch_address(watcher, lvalue, use);
     if (lvalue.kind == CXCursor_ArraySubscriptExpr &&
-        is_vector(type_of(cursor_first_child(lvalue))))
+        is_vector(cursor_type(cursor_first_child(lvalue))))
         return effects;
     struct effects access = judge_access(watcher, lvalue, use);
     if (access.announces)
@@ -179,11 +170,11 @@ static bool is_unsteady(CXCursor cursor, void *context)
 {
     CXCursor variable =
         cursor.kind == CXCursor_DeclRefExpr ? cursor_variable(cursor) : clang.getNullCursor();
-    CXType type = type_of(cursor);
+    CXType type = cursor_type(cursor);
     if (clang.Cursor_isNull(variable) || variable_is_array(variable) ||
         type.kind == CXType_Record || clang.isConstQualifiedType(type))
         return false;
-    return is_global(variable) || !is_unshared(context, variable);
+    return variable_is_global(variable) || !is_unshared(context, variable);
 }
 
 static bool loads(CXCursor cursor, void *lvalue)
@@ -192,7 +183,7 @@ static bool loads(CXCursor cursor, void *lvalue)
                      cursor.kind == CXCursor_ArraySubscriptExpr ||
                      clang.getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Deref;
     return is_lvalue && !clang.equalCursors(cursor, *(CXCursor *)lvalue) &&
-           type_of(cursor).kind != CXType_Record && !type_is_array(type_of(cursor));
+           cursor_type(cursor).kind != CXType_Record && !type_is_array(cursor_type(cursor));
 }
 
 /* In `sums[k] = dot(a, b)` the call cannot change the address, so it may as well come first. */
@@ -205,7 +196,7 @@ static struct effects watch_assignment(struct watcher *watcher, CXCursor assignm
     struct effects right = watch_expression(watcher, value, USE_READ);
     CXCursor lvalue = cursor_bare(target);
     if (!right.disturbs || left_count != 2 || left.opaque || !cursor_is_pure(target) ||
-        cursor_any(lvalue, loads, &lvalue) || is_vector(type_of(cursor_first_child(lvalue))) ||
+        cursor_any(lvalue, loads, &lvalue) || is_vector(cursor_type(cursor_first_child(lvalue))) ||
         cursor_any(target, is_unsteady, watcher) || cursor_any(value, is_literal, NULL)) {
         join_in_no_order(&left, right);
         return left;
@@ -260,7 +251,7 @@ static struct effects watch_unexposed(struct watcher *watcher, CXCursor expressi
 {
     const char *text = watcher->source->text + cursor_begin(expression),
                *word = next_word(watcher->arena, &text);
-    bool is_designated = type_of(expression).kind == CXType_Void &&
+    bool is_designated = cursor_type(expression).kind == CXType_Void &&
                          strchr(".[", watcher->source->text[cursor_begin(expression)]);
     if (is_designated || is_one_of(word, "__builtin_va_arg __builtin_offsetof") ||
         clang.Cursor_isNull(cursor_first_child(expression)))

@@ -148,12 +148,6 @@ static struct effects refusal(const struct reading *reading)
                       reading->name)};
 }
 
-static bool is_pointer(CXCursor argument)
-{
-    CXType type = clang.getCanonicalType(clang.getCursorType(argument));
-    return type.kind == CXType_Pointer || type_is_array(type);
-}
-
 static struct effects watch_argument(const struct reading *reading, CXCursor argument, char letter)
 {
     struct watcher *watcher = reading->watcher;
@@ -164,7 +158,7 @@ static struct effects watch_argument(const struct reading *reading, CXCursor arg
     int order = next_order(watcher);
     struct effects effects = watch_expression(watcher, argument, USE_READ);
     effects.writes |= strchr("woax", letter) != NULL;
-    if (strchr("-n", letter) || !is_pointer(argument) || is_out_of_reach(watcher, argument))
+    if (strchr("-n", letter) || !cursor_is_pointer(argument) || is_out_of_reach(watcher, argument))
         return effects;
     if (letter == 'a' || (strchr("rw", letter) && !reading->size))
         return refusal(reading);

@@ -57,8 +57,7 @@ static struct effects watch_declarators(struct watcher *watcher, CXCursor statem
     struct effects effects = {0};
     cursor_list parts = cursor_children(watcher->arena, statement);
     for (int i = 0; i < parts.count; i++)
-        if (clang.Cursor_hasVarDeclGlobalStorage(parts.items[i]) != 1 &&
-            parts.items[i].kind != CXCursor_StaticAssert)
+        if (!variable_is_global(parts.items[i]) && parts.items[i].kind != CXCursor_StaticAssert)
             join_in_order(&effects, watch_parts(watcher, parts.items[i]));
     if (effects.opaque) {
         watcher->subject->edits.count = kept;
@@ -104,8 +103,7 @@ static struct effects watch_plain(struct watcher *watcher, CXCursor statement)
     int order = next_order(watcher);
     if (clang.isExpression(statement.kind))
         return watch_full(watcher, statement);
-    if (statement.kind == CXCursor_ForStmt || statement.kind == CXCursor_WhileStmt ||
-        statement.kind == CXCursor_DoStmt)
+    if (cursor_is_loop(statement))
         return watch_loop(watcher, statement);
     if (statement.kind == CXCursor_DeclStmt) {
         if (!(effects = watch_declarators(watcher, statement)).opaque)

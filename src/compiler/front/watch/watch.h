@@ -68,6 +68,9 @@ struct subject *subject_of(struct watcher *watcher, CXCursor function); /* or nu
 bool examine(struct watcher *watcher, struct subject *subject); /* false if calls nest too deep */
 bool is_inert(const struct subject *subject);                   /* it needs no watching */
 
+/* script.c: once every subject knows what it needs. */
+script write_script(struct watcher *watcher);
+
 /* survey.c: fills in what does not depend on other functions. */
 void survey_subject(struct watcher *watcher, struct subject *subject);
 bool is_transparent(const struct construct *construct);
