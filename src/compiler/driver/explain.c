@@ -43,6 +43,11 @@ static int print_json(site_list sites)
 
 int explain(struct build *build, bool as_json)
 {
+    struct yoke_status absence;
+    if (!front_prepare(&absence)) {
+        say("explain needs libclang, which cannot be loaded: %s", absence.message);
+        return EXIT_FAILURE;
+    }
     site_list sites = {0};
     int sources = 0;
     for (int i = 0; i < build->options.arguments.count; i++) {

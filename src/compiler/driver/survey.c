@@ -40,7 +40,7 @@ void survey_read(struct build *build, struct survey *survey)
     pid_t process = start_cc(build, &command);
     if (will_be_parsed(build, source)) {
         ask_for_target(build);
-        front_prepare();
+        front_prepare(&(struct yoke_status){0});
         build_target(build);
     }
     if (process_wait(process) == 0)

@@ -184,16 +184,16 @@ static bool is_small(const struct front *front)
            (most == LONG_MAX || front->source.length <= LARGEST_WATCHED_TEXT);
 }
 
-static void do_without_libclang(struct front *front, site_list sites, const char *cause)
+static void do_without_libclang(site_list sites, const char *cause)
 {
     say("warning: loops stay as written, since libclang cannot be loaded: %s", cause);
     for (int i = 0; i < sites.count; i++)
-        sites.items[i]->reason = arena_format(front->arena, "libclang cannot be loaded: %s", cause);
+        sites.items[i]->reason = "libclang cannot be loaded";
 }
 
-void front_prepare(void)
+bool front_prepare(struct yoke_status *status)
 {
-    libclang_load(&(struct yoke_status){0});
+    return libclang_load(status);
 }
 
 struct front *front_open(struct arena *arena, const char *text, size_t length,
@@ -220,7 +220,7 @@ struct front *front_open(struct arena *arena, const char *text, size_t length,
     if (libclang_load(&absence))
         read_functions(front);
     else if (sites->count)
-        do_without_libclang(front, *sites, absence.message);
+        do_without_libclang(*sites, absence.message);
     return front;
 }
 

@@ -3,6 +3,7 @@
 #ifndef YOKE_FRONT_FRONT_H
 #define YOKE_FRONT_FRONT_H
 
+#include "base/status.h"
 #include "compiler/ir/script.h"
 
 struct front_options {
@@ -19,7 +20,7 @@ struct front_options {
 };
 
 /* Loads libclang ahead of need, for a caller that would otherwise only wait. */
-void front_prepare(void);
+bool front_prepare(struct yoke_status *status);
 
 /* `text` ends in a null byte. A site's kernel is null where the front end refused it. Returns
  * null, having said why, if a `#pragma yoke` is misused. */
