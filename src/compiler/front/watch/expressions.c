@@ -98,9 +98,12 @@ static bool is_literal(CXCursor cursor, void *unused)
 
 static const char ANNOUNCEMENT_OPENS[] = "(*__extension__({ __auto_type yoke_at = &(";
 
+/* This is yoke_reach written out, since to inline that takes cc long at -O0. */
 static const char *announcement_closes(struct watcher *watcher, CXCursor lvalue, enum use use)
 {
-    return SAY(watcher, "); yoke_reach(yoke_at, sizeof *yoke_at, %d, %s); yoke_at; }))",
+    return SAY(watcher,
+               "); if (__builtin_expect(yoke_resident, 0)) "
+               "yoke_touch(yoke_at, sizeof *yoke_at, %d, %s); yoke_at; }))",
                use == USE_WRITE, place_at(watcher, cursor_begin(lvalue)));
 }
 
