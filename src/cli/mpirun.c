@@ -135,6 +135,15 @@ static void forward_variables(struct command *command)
         setenv(OWN_LIST, list, 1);
 }
 
+/* Open MPI will not start without ssh or a substitute, even if it has no other host to reach. */
+static void do_without_ssh(struct arena *arena)
+{
+    if (program_path(arena, "ssh") || program_path(arena, "rsh"))
+        return;
+    setenv("OMPI_MCA_plm_rsh_agent", "/bin/false", 0);
+    setenv("PRTE_MCA_plm_ssh_agent", "/bin/false", 0);
+}
+
 static void add_open_mpi_flags(struct command *command, const struct mpirun *mpirun,
                                const struct job *job, bool forwards_input)
 {
@@ -147,6 +156,8 @@ static void add_open_mpi_flags(struct command *command, const struct mpirun *mpi
         command_add(command, "--stdin", "none", NULL);
     if (geteuid() == 0)
         command_add(command, "--allow-run-as-root", NULL);
+    if (!job->hosts)
+        do_without_ssh(command->arena);
     if (job->hosts) {
         command_add(command, "--map-by", "node", NULL);
         forward_variables(command);

@@ -43,6 +43,12 @@ once_the_journal_has_an_absolute_path() {
     expect_text out "$PWD/work.journal"
 }
 
+once_one_host_needs_no_ssh() {
+    ln -s "$(command -v mpirun)" "$(command -v ldd)" .
+    run_expecting 0 env PATH="$PWD" "$BUILD/bin/yoke" run -n 2 "$SUBJECT"
+    expect_text out "$RESULT"
+}
+
 once_an_unknown_launcher_is_refused() {
     run_expecting 1 yoke run -n 2 --mpirun true "$SUBJECT"
     expect_in err "is the launcher of neither Open MPI nor MPICH"
