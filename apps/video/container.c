@@ -209,7 +209,7 @@ static bool map_frame(struct container *container, AVPacket *packet, int64_t pos
     int file = open(container->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    uint8_t *start = mmap(NULL, span, PROT_READ, MAP_SHARED | MAP_POPULATE, file, position - lead);
+    uint8_t *start = mmap(NULL, span, PROT_READ, MAP_SHARED, file, position - lead);
     close(file);
     if (start == MAP_FAILED)
         return false;

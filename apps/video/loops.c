@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { STRIP = 32 };
+enum { STRIP = 32, PADDING = 16 };
 
 static int strips_in(int rows)
 {
@@ -43,37 +43,44 @@ double float_error(const float *a, const float *b, int width, int height)
     return (double)total;
 }
 
-void sum_blocks(const uint32_t *a, long a_stride, const uint32_t *b, long b_stride,
+int block_stride(int columns)
+{
+    return (columns - 1 + PADDING - 1) / PADDING * PADDING + PADDING;
+}
+
+/* One row of samples at a time: memory that is read in order arrives while the last is added up. */
+long sum_blocks(const word *a, long a_stride, const word *b, long b_stride,
                 const struct blocks *blocks)
 {
-    const uint32_t EVEN = 0x00ff00ff;
-    long columns = blocks->columns, rows = blocks->rows;
+    long columns = blocks->columns, rows = blocks->rows, stride = block_stride(blocks->columns);
     uint32_t *levels = blocks->levels, *products = blocks->products, *errors = blocks->errors;
-#pragma omp parallel for
+    long total = 0;
+#pragma omp parallel for reduction(+ : total)
     for (long y = 0; y < rows; y++) {
-        for (long x = 0; x < columns; x++) {
-            uint32_t a_halves = 0, b_halves = 0, product = 0, error = 0;
-            for (int row = 0; row < 4; row++) {
+        uint32_t row_error = 0; /* just enough for the widest picture */
+        for (long x = 0; x < stride; x++)
+            levels[y * stride + x] = products[y * stride + x] = errors[y * stride + x] = 0;
+        for (long row = 0; row < 4; row++) {
+            for (long x = 0; x < columns; x++) {
                 uint32_t p = a[(4 * y + row) * a_stride + x], q = b[(4 * y + row) * b_stride + x];
                 uint32_t p0 = p & 255, p1 = p >> 8 & 255, p2 = p >> 16 & 255, p3 = p >> 24;
                 uint32_t q0 = q & 255, q1 = q >> 8 & 255, q2 = q >> 16 & 255, q3 = q >> 24;
-                a_halves += (p & EVEN) + (p >> 8 & EVEN);
-                b_halves += (q & EVEN) + (q >> 8 & EVEN);
-                product += p0 * q0 + p1 * q1 + p2 * q2 + p3 * q3;
-                error += (p0 - q0) * (p0 - q0) + (p1 - q1) * (p1 - q1) + (p2 - q2) * (p2 - q2) +
-                         (p3 - q3) * (p3 - q3);
+                uint32_t error = (p0 - q0) * (p0 - q0) + (p1 - q1) * (p1 - q1) +
+                                 (p2 - q2) * (p2 - q2) + (p3 - q3) * (p3 - q3);
+                levels[y * stride + x] += p0 + p1 + p2 + p3 + ((q0 + q1 + q2 + q3) << 16);
+                products[y * stride + x] += p0 * q0 + p1 * q1 + p2 * q2 + p3 * q3;
+                errors[y * stride + x] += error;
+                row_error += error;
             }
-            levels[y * columns + x] = ((a_halves + (a_halves >> 16)) & 0xffff) |
-                                      ((b_halves + (b_halves << 16)) & 0xffff0000);
-            products[y * columns + x] = product;
-            errors[y * columns + x] = error;
         }
+        total += row_error;
     }
+    return total;
 }
 
-static inline uint32_t window_of(const uint32_t *sums, long at, long columns)
+static inline uint32_t window_of(const uint32_t *sums, long at, long stride)
 {
-    return sums[at] + sums[at + 1] + sums[at + columns] + sums[at + columns + 1];
+    return sums[at] + sums[at + 1] + sums[at + stride] + sums[at + stride + 1];
 }
 
 /* The sum is in fixed point, where the order is free. A row's is in two ints, which fill twice as
@@ -81,21 +88,23 @@ static inline uint32_t window_of(const uint32_t *sums, long at, long columns)
 double block_similarity(const struct blocks *blocks)
 {
     enum { C1 = 416, C2 = 235963, ONE = 1 << 30 }; /* 64 (0.01 * 255)^2; 64 * 63 (0.03 * 255)^2 */
-    long columns = blocks->columns, rows = blocks->rows, total = 0;
+    int windows = blocks->columns - 1, padded = block_stride(blocks->columns) - PADDING;
+    long rows = blocks->rows, stride = block_stride(blocks->columns), total = 0;
     const uint32_t *levels = blocks->levels, *products = blocks->products, *errors = blocks->errors;
 #pragma omp parallel for reduction(+ : total)
     for (long y = 0; y < rows - 1; y++) {
         int high = 0, low = 0;
-        for (long x = 0; x < columns - 1; x++) {
-            uint32_t both = window_of(levels, y * columns + x, columns);
+        for (int x = 0; x < padded; x++) {
+            uint32_t both = window_of(levels, y * stride + x, stride);
             int a = (int)(both & 0xffff), b = (int)(both >> 16), gap = (a - b) * (a - b);
-            int product = (int)window_of(products, y * columns + x, columns);
-            int error = (int)window_of(errors, y * columns + x, columns);
+            int product = (int)window_of(products, y * stride + x, stride);
+            int error = (int)window_of(errors, y * stride + x, stride);
             int light = 2 * a * b + C1, shared = 2 * (64 * product - a * b) + C2;
             float similarity = (float)light * (float)shared /
                                ((float)(light + gap) * (float)(shared + 64 * error - gap));
-            high += (int)(similarity * ONE) >> 15;
-            low += (int)(similarity * ONE) & 32767;
+            int fixed = (int)((x < windows ? similarity : 0) * ONE);
+            high += fixed >> 15;
+            low += fixed & 32767;
         }
         total += high * 32768L + low;
     }

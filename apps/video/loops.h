@@ -17,8 +17,14 @@ struct blocks {
     uint32_t *products, *errors;
 };
 
-/* Strides are in words. */
-void sum_blocks(const uint32_t *a, long a_stride, const uint32_t *b, long b_stride,
+/* Rows of sums are padded with zeros, so that their windows fill whole vectors. */
+int block_stride(int columns);
+
+/* Four bytes, at any address: a raw frame lies in its file wherever the last one ended. */
+typedef uint32_t __attribute__((aligned(1), may_alias)) word;
+
+/* Returns the sum of the errors. Strides are in words. */
+long sum_blocks(const word *a, long a_stride, const word *b, long b_stride,
                 const struct blocks *blocks);
 
 /* The sum of SSIM over the windows of 2 x 2 blocks. */

@@ -54,42 +54,43 @@ struct sums {
     double error, similarity;
 };
 
-static const void *copy_band(struct meter *meter, enum room room, const struct plane *plane,
-                             int top, int height, long stride)
+/* The plane, or a copy, in which each row is a whole number of words after the last. */
+static struct plane in_words(struct meter *meter, enum room room, const struct plane *plane)
 {
-    uint8_t *band = room_for(meter, room, (size_t)(height * stride));
-    for (long y = 0; y < height; y++)
-        memcpy(band + y * stride, plane->samples + (top + y) * plane->stride, (size_t)plane->width);
-    return band;
+    if (plane->stride % 4 == 0)
+        return *plane;
+    long stride = roundup(plane->width, 64);
+    uint8_t *copy = room_for(meter, room, (size_t)(plane->height * stride));
+    for (long y = 0; y < plane->height; y++)
+        memcpy(copy + y * stride, plane->samples + y * plane->stride, (size_t)plane->width);
+    return (struct plane){copy, stride, plane->width, plane->height};
 }
 
-/* In bands that stay in the cache. Copying one aligns its words, reads memory in order, and gives
- * the loops the same arguments each time. A band's last row of blocks is the next one's first. */
+/* Of the samples from that column and row on, and above `bottom`. */
+static double error_from(const struct plane *a, const struct plane *b, int left, int top,
+                         int bottom)
+{
+    return left == a->width || top == bottom
+               ? 0
+               : (double)byte_error(a->samples + top * a->stride + left, a->stride,
+                                    b->samples + top * b->stride + left, b->stride, a->width - left,
+                                    bottom - top);
+}
+
 static struct sums compare_bytes(struct meter *meter, const struct plane *a, const struct plane *b,
                                  bool wants_ssim)
 {
-    enum { BAND_BLOCKS = 8000 };
     if (!wants_ssim)
-        return (struct sums){
-            (double)byte_error(a->samples, a->stride, b->samples, b->stride, a->width, a->height),
-            NAN};
-    struct sums sums = {0};
-    struct blocks blocks = {.columns = a->width / 4};
-    int band = MAX(BAND_BLOCKS / blocks.columns, 8), room = (band + 1) * blocks.columns;
-    long stride = roundup(a->width, 64);
-    blocks.levels = room_for(meter, ROOM_SUMS, 3 * sizeof(uint32_t) * (size_t)room);
-    blocks.products = blocks.levels + room;
-    blocks.errors = blocks.products + room;
-    for (int top = 0; top < a->height; top += 4 * band) {
-        int height = MIN(4 * band + 4, a->height - top);
-        const void *p = copy_band(meter, ROOM_FIRST, a, top, height, stride);
-        const void *q = copy_band(meter, ROOM_SECOND, b, top, height, stride);
-        sums.error += (double)byte_error(p, stride, q, stride, a->width, MIN(4 * band, height));
-        blocks.rows = height / 4;
-        sum_blocks(p, stride / 4, q, stride / 4, &blocks);
-        sums.similarity += block_similarity(&blocks);
-    }
-    return sums;
+        return (struct sums){error_from(a, b, 0, 0, a->height), NAN};
+    int columns = a->width / 4, rows = a->height / 4;
+    size_t count = (size_t)rows * (size_t)block_stride(columns);
+    uint32_t *sums = room_for(meter, ROOM_SUMS, 3 * count * sizeof *sums);
+    struct blocks blocks = {columns, rows, sums, sums + count, sums + 2 * count};
+    struct plane p = in_words(meter, ROOM_FIRST, a), q = in_words(meter, ROOM_SECOND, b);
+    double error = (double)sum_blocks((const word *)p.samples, p.stride / 4,
+                                      (const word *)q.samples, q.stride / 4, &blocks);
+    error += error_from(a, b, 4 * columns, 0, 4 * rows) + error_from(a, b, 0, 4 * rows, a->height);
+    return (struct sums){error, block_similarity(&blocks)};
 }
 
 static struct sums compare_deep(struct meter *meter, const struct picture *reference,

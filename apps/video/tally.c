@@ -93,6 +93,29 @@ static void plot(struct tally *tally, const struct score *score)
     }
 }
 
+static void end_runs(struct tally *tally)
+{
+    for (int i = 0; i < COUNT(tally->runs); i++) {
+        tally->means[V_SI + i] += tally->runs[i];
+        tally->runs[i] = 0;
+    }
+}
+
+/* ffmpeg adds up SI and TI in floats, and so does this, to give the same digits. Over a long clip
+ * such a sum would drift, so it starts again after each run of frames. */
+static void add_values(struct tally *tally, const double values[MEASURES])
+{
+    enum { RUN_FRAMES = 4096 };
+    for (int i = 0; i < MEASURES; i++) {
+        if (i == V_SI || i == V_TI)
+            tally->runs[i - V_SI] += (float)values[i];
+        else
+            tally->means[i] += values[i];
+    }
+    if (tally->frames % RUN_FRAMES == 0)
+        end_runs(tally);
+}
+
 void tally_add(struct tally *tally, const struct score *score)
 {
     const struct job *job = &tally->job;
@@ -110,8 +133,7 @@ void tally_add(struct tally *tally, const struct score *score)
         reach_partner(tally, score->numbers[REFERENCE]);
     if (!tally->frames++ || badness_of(job, score->values) > badness_of(job, tally->worst.values))
         tally->worst = *score;
-    for (int i = 0; i < MEASURES; i++)
-        tally->means[i] += score->values[i];
+    add_values(tally, score->values);
     plot(tally, score);
 }
 
@@ -123,8 +145,11 @@ void tally_end(struct tally *tally)
     end_stretch(&tally->frozen, tally->seen - 1, tally->latest.time_s + tally->period_s);
     if (tally->job.has_reference)
         reach_partner(tally, tally->job.counts[REFERENCE]);
-    for (int i = 0; i < MEASURES; i++)
-        tally->means[i] /= (double)tally->frames;
+    end_runs(tally);
+    for (int i = 0; i < MEASURES; i++) {
+        double mean = tally->means[i] / (double)tally->frames;
+        tally->means[i] = i == V_SI || i == V_TI ? (float)mean : mean;
+    }
     if (!tally->frames && !job_has_failed(&tally->job))
         status_fail(&tally->job.error, "the clips have no frame in common");
 }

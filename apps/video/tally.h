@@ -35,6 +35,7 @@ struct tally {
     long seen, frames; /* distorted frames, and those that were scored */
     long extra, repeated;
     double means[MEASURES]; /* sums, until the end */
+    float runs[2];          /* of V_SI and V_TI, and not yet in those sums */
     double period_s;        /* the distorted clip's mean, at the end */
     struct spans missing, frozen, black;
     struct score latest, worst;

@@ -2,7 +2,7 @@ if(NOT TARGET app-video)
   return()
 endif()
 
-foreach(subject manifest align metrics)
+foreach(subject manifest align metrics tally)
   add_executable(video-${subject} ${subject}.c)
   target_include_directories(video-${subject} SYSTEM PRIVATE ${FFMPEG_INCLUDE})
   target_link_libraries(video-${subject} video_parts video_loops video_parts unit_support)

@@ -9,9 +9,8 @@ test_carphone_has_the_known_scores() {
     expect_json out ".frames == 120 and .warnings == [] and $(near psnr_y 24.792713 1e-6) and
         $(near psnr_avg 26.403764 1e-6) and $(near ssim_y 0.751344 1e-6) and
         $(near ssim_all 0.793978 1e-6) and $(near gssim 0.746427 1e-6)"
-    # ffmpeg adds up its frames in floats.
     video "$DATA/carphone_pristine.mp4" --metrics siti
-    expect_json out "$(near si 110.650864 3e-5) and $(near ti 8.091025 3e-6)"
+    expect_json out "$(near si 110.650864 5e-7) and $(near ti 8.091025 5e-7)"
 }
 
 test_another_codec_container_and_time_base() {

@@ -17,13 +17,26 @@ test_psnr_and_ssim_are_those_of_ffmpeg() {
     done
 }
 
-test_large_raw_frames_are_mapped_and_measured_in_bands() {
-    ff $(made 642x410 8) a.y4m -vf noise=alls=30:allf=t b.y4m
-    video a.y4m b.y4m --piece 0
-    expect_json out ".frames == 8 and $(by_ffmpeg a.y4m b.y4m)"
+# Such frames start at any address. Rows of 642 bytes are no whole number of words.
+test_large_raw_frames_are_measured_where_they_lie() {
+    local size
+    for size in 648x410 642x410; do
+        ff $(made $size 8) a.y4m -vf noise=alls=30:allf=t b.y4m
+        video a.y4m b.y4m --piece 0
+        expect_json out ".frames == 8 and $(by_ffmpeg a.y4m b.y4m)"
+    done
     truncate -s -10 b.y4m
     run_expecting 1 yoke video a.y4m b.y4m
     expect_in out truncated
+}
+
+test_the_greatest_error_of_the_widest_picture_is_0_db() {
+    local level
+    for level in 000 377; do
+        { printf 'YUV4MPEG2 W16384 H8 F25:1 Cmono\nFRAME\n' && head -c 131072 /dev/zero | tr '\0' "\\$level"; } >$level.y4m
+    done
+    video 000.y4m 377.y4m
+    expect_json out '.psnr_y == 0'
 }
 
 test_siti_is_that_of_ffmpeg() {
@@ -33,7 +46,7 @@ test_siti_is_that_of_ffmpeg() {
     for name in limited full ten; do
         read -r si ti < <(ffmpeg -nostdin -i $name.y4m -vf siti=print_summary=1 -f null - 2>&1 |
             awk '/^Average/ { before = last; last = $2 } END { print before, last }')
-        row ./$name.y4m "$(near si "$si" 1e-4) and $(near ti "$ti" 1e-4) and (has(\"blur\") | not)"
+        row ./$name.y4m "$(near si "$si" 2e-5) and $(near ti "$ti" 2e-5) and (has(\"blur\") | not)"
     done
 }
 
