@@ -56,6 +56,7 @@ if(YOKE_TESTS AND NOT YOKE_RUNTIME_ONLY)
                                        bench/resident/cube.c
                                        bench/resident/step.c tests/programs/*.c
                                        tests/resident/*.c tests/system/*.c tests/random/support.c)
+  set_source_files_properties(tests/system/freight.c PROPERTIES COMPILE_DEFINITIONS "STEP=step;FACTOR=3")
   add_library(programs OBJECT ${PROGRAMS})
   target_compile_options(programs PRIVATE -fopenmp -O0 -Wno-unknown-pragmas)
 endif()
