@@ -35,6 +35,14 @@ void *grow_or_end(void *items, size_t count, size_t item_bytes)
     return items;
 }
 
+void *reserve_or_end(void *items, int *capacity, int count, size_t item_bytes)
+{
+    if (count <= *capacity)
+        return items;
+    *capacity = count + count / 2 + 8;
+    return grow_or_end(items, (size_t)*capacity, item_bytes);
+}
+
 void *extend_or_end(void *items, int *count, int index, size_t item_bytes)
 {
     if (items && index < *count)

@@ -18,6 +18,9 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* As reallocarray, for small tables without which a run cannot go on: running out ends it. */
 void *grow_or_end(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 
+/* Likewise makes room for `count` items in a list that has room for `*capacity`, and some spare. */
+void *reserve_or_end(void *items, int *capacity, int count, size_t item_bytes);
+
 /* Likewise extends a table of `*count` items with zeroed ones, until it has one at `index`. */
 void *extend_or_end(void *items, int *count, int index, size_t item_bytes)
     __attribute__((returns_nonnull));

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "cli/cargo.h"
 #include "cli/loan.h"
-#include "runtime/cluster.h"
+#include "runtime/launcher.h"
 
 #include <errno.h>
 #include <poll.h>

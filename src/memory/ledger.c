@@ -12,10 +12,8 @@ static int owner_of(const struct stretch *away)
 
 void parcels_add(struct parcels *parcels, struct parcel parcel)
 {
-    if (parcels->count == parcels->capacity) {
-        parcels->capacity = 2 * parcels->count + 8;
-        parcels->items = grow_or_end(parcels->items, (size_t)parcels->capacity, sizeof parcel);
-    }
+    parcels->items =
+        reserve_or_end(parcels->items, &parcels->capacity, parcels->count + 1, sizeof parcel);
     parcels->items[parcels->count++] = parcel;
 }
 

@@ -42,10 +42,7 @@ static void replace(struct stretches *set, struct interval bytes, const struct s
     }
     if (!count && from == to)
         return;
-    if (set->count + count > set->capacity) {
-        set->capacity = 2 * set->count + 8;
-        set->items = grow_or_end(set->items, (size_t)set->capacity, sizeof *set->items);
-    }
+    set->items = reserve_or_end(set->items, &set->capacity, set->count + count, sizeof *set->items);
     memmove(set->items + from + count, set->items + to, (size_t)(set->count - to) * sizeof *parts);
     memcpy(set->items + from, parts, (size_t)count * sizeof *parts);
     set->count += count - (to - from);

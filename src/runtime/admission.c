@@ -22,7 +22,7 @@ struct papers {
 };
 
 /* Raise the version when a message changes its meaning, or a greeting its size. */
-enum { PROTOCOL_VERSION = 1, MOST_NAMED = 8 };
+enum { PROTOCOL_VERSION = 2, MOST_NAMED = 8 };
 
 static atomic_ulong needed;
 

@@ -2,12 +2,9 @@
 #ifndef YOKE_RUNTIME_CLUSTER_H
 #define YOKE_RUNTIME_CLUSTER_H
 
-#include "runtime/shipment.h"
+#include "runtime/scratch.h"
 
 #include <yoke/transport.h>
-
-/* This process's place according to mpirun or srun; 0 with no launcher. */
-int launcher_rank(void);
 
 /* Returns on rank 0, and in a process that keeps to itself. It also checks that the devices in
  * YOKE_DEVICES exist on some rank, and ends the run if not. */
@@ -19,6 +16,9 @@ void cluster_abort(int exit_status);
 
 /* For what cannot be done without: running out ends the whole job. */
 char *cluster_reserve(struct scratch *scratch, size_t bytes);
+
+/* Waits until the latest message to a rank has gone. */
+void cluster_await_sent(int rank);
 
 /* serve.c: what ranks other than 0 do instead of the program. */
 _Noreturn void serve(const struct yoke_transport *transport);

@@ -32,10 +32,8 @@ static struct duty *duty_of(int worker)
 void errands_add(int worker, struct chore chore)
 {
     struct errand *errand = &duty_of(worker)->errand;
-    if (errand->count == errand->capacity) {
-        errand->capacity = 2 * errand->count + 4;
-        errand->chores = grow_or_end(errand->chores, (size_t)errand->capacity, sizeof chore);
-    }
+    errand->chores =
+        reserve_or_end(errand->chores, &errand->capacity, errand->count + 1, sizeof chore);
     errand->chores[errand->count++] = chore;
 }
 

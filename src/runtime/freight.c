@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/status.h"
 #include "runtime/cluster.h"
+#include "runtime/shipment.h"
 
 #include <stdlib.h>
 
@@ -49,11 +50,8 @@ void freight_pack(const struct footprint *footprint, char *packed)
 
 static void add_parcel(struct freight *freight, struct yoke_parcel *parcel)
 {
-    if (freight->count == freight->capacity) {
-        freight->capacity = 2 * freight->count + 8;
-        freight->parcels = (struct yoke_parcel **)grow_or_end(
-            (void *)freight->parcels, (size_t)freight->capacity, sizeof(void *));
-    }
+    freight->parcels = (struct yoke_parcel **)reserve_or_end(
+        (void *)freight->parcels, &freight->capacity, freight->count + 1, sizeof(void *));
     freight->parcels[freight->count++] = parcel;
 }
 

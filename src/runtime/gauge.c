@@ -19,8 +19,7 @@ static void send_whole(const struct yoke_transport *transport, int rank, const c
                        size_t bytes)
 {
     transport->send(rank, message, bytes);
-    for (double start_s = clock_seconds(); !transport->sent(rank);)
-        pause_since(start_s);
+    cluster_await_sent(rank);
 }
 
 static size_t receive_whole(const struct yoke_transport *transport, int rank, char *message)
@@ -98,7 +97,6 @@ void gauge_be_pulled(const struct yoke_transport *transport)
     *back_at_s = clock_seconds() + 1e-9 * ABSENCE_NS;
     transport->send(0, memory.bytes, PULLED_BYTES);
     nanosleep(&(struct timespec){.tv_nsec = ABSENCE_NS}, NULL);
-    for (double start_s = clock_seconds(); !transport->sent(0);)
-        pause_since(start_s);
+    cluster_await_sent(0);
     free(memory.bytes);
 }

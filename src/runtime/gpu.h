@@ -9,6 +9,7 @@
 #define YOKE_RUNTIME_GPU_H
 
 #include "runtime/inventory.h"
+#include "runtime/scratch.h"
 #include "runtime/shipment.h"
 
 #include <semaphore.h>

@@ -1,7 +1,6 @@
 /* Carries out an errand on a GPU, whose other ends are home and its peers. */
 #include "base/common.h"
 #include "runtime/gpu.h"
-#include "runtime/share.h"
 
 /* A peer may be reading the table, though never in a round that adds to it. */
 static struct gpu_buffer *buffer_of(struct gpu *gpu, int number)

@@ -5,10 +5,7 @@
 #include "runtime/errands.h"
 #include "runtime/indexes.h"
 #include "runtime/lodgings.h"
-
 #include "runtime/runtime.h"
-
-#include "runtime/share.h"
 #include "runtime/stack.h"
 
 #include <stdio.h>

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/common.h"
-
 #include "base/status.h"
 #include "runtime/heat.h"
 #include "runtime/share.h"

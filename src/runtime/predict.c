@@ -51,11 +51,8 @@ static int pick(struct notes *notes, struct yoke_range range, double work, int t
         wanted = MIN(wanted, THREAD_SAMPLES * takers);
     int count =
         (int)MIN(MIN(MAX(wanted, FEWEST_SAMPLES), MOST_SAMPLES), (double)range_length(range));
-    if (count > foresight->sample_capacity) {
-        foresight->sample_capacity = count + count / 2;
-        foresight->samples = grow_or_end(foresight->samples, (size_t)foresight->sample_capacity,
-                                         sizeof *foresight->samples);
-    }
+    foresight->samples = reserve_or_end(foresight->samples, &foresight->sample_capacity, count,
+                                        sizeof *foresight->samples);
     forecast_pick(foresight->samples, count, range);
     foresight->range = range;
     return foresight->sample_count = count;
@@ -123,11 +120,8 @@ void predict_load(struct launch *launch)
 struct timing *predict_timings(const struct launch *launch, int count)
 {
     struct foresight *foresight = launch->foresight;
-    if (count > foresight->timing_capacity) {
-        foresight->timing_capacity = count;
-        foresight->timings =
-            grow_or_end(foresight->timings, (size_t)count, sizeof *foresight->timings);
-    }
+    foresight->timings = reserve_or_end(foresight->timings, &foresight->timing_capacity, count,
+                                        sizeof *foresight->timings);
     return foresight->timings;
 }
 

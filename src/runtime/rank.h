@@ -4,7 +4,7 @@
 
 #include "runtime/freight.h"
 #include "runtime/protocol.h"
-#include "runtime/shipment.h"
+#include "runtime/scratch.h"
 
 /* A task, from its start until its results have landed. */
 struct delivery {

@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "runtime/rank.h"
 #include "runtime/runtime.h"
+#include "runtime/shipment.h"
 
 static void describe(struct request *request, const struct task *task,
                      const struct footprint *footprint)

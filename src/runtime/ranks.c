@@ -1,6 +1,5 @@
 #include "runtime/ranks.h"
 
-#include "base/clock.h"
 #include "base/common.h"
 #include "runtime/cluster.h"
 #include "runtime/guest.h"
@@ -61,8 +60,7 @@ const struct yoke_transport *ranks_lend(void)
     for (struct rank *rank = ranks; lends && rank < ranks + count; rank++) {
         rank_await_free(rank);
         rank_ask(rank, (struct request){.kind = REQUEST_GUEST});
-        for (double start_s = clock_seconds(); !transport->sent(rank->number);)
-            pause_since(start_s);
+        cluster_await_sent(rank->number);
         rank->awaited = 0;
         rank->worker.lost = true;
     }

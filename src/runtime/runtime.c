@@ -7,6 +7,7 @@
 #include "runtime/cluster.h"
 #include "runtime/drivers.h"
 #include "runtime/guest.h"
+#include "runtime/launcher.h"
 #include "runtime/models.h"
 #include "runtime/ranks.h"
 #include "runtime/report.h"

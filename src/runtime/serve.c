@@ -25,15 +25,9 @@ struct server {
     struct scratch windows[YOKE_MAX_ARRAYS]; /* a window that keeps its size keeps its contents */
 };
 
-static void await_sent(const struct server *server)
-{
-    for (double start_s = clock_seconds(); !server->transport->sent(0);)
-        pause_since(start_s);
-}
-
 static struct reply *new_reply(struct server *server, size_t extra_bytes)
 {
-    await_sent(server);
+    cluster_await_sent(0);
     struct reply *reply =
         (struct reply *)cluster_reserve(&server->reply, whole_units(sizeof *reply + extra_bytes));
     *reply = (struct reply){0};
@@ -96,7 +90,7 @@ static size_t give_results(struct server *server, const struct footprint *footpr
 {
     size_t bytes = (size_t)footprint_bytes(footprint, MOVE_OUT);
     double waiting_s = clock_seconds();
-    await_sent(server);
+    cluster_await_sent(0);
     waiting_s = clock_seconds() - waiting_s;
     struct reply *reply = new_reply(server, bytes);
     char *results = (char *)(reply + 1);
@@ -205,7 +199,7 @@ _Noreturn void serve(const struct yoke_transport *transport)
             send_reply(&server, answer(&server, request));
     }
     send_reply(&server, give_record(&server));
-    await_sent(&server);
+    cluster_await_sent(0);
     models_keep();
     cluster_leave();
     _exit(0);

@@ -3,9 +3,8 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/status.h"
-
 #include "runtime/keeper.h"
-#include "runtime/shipment.h"
+#include "runtime/scratch.h"
 
 #include <sys/mman.h>
 

@@ -19,16 +19,6 @@ static const double SHORTEST_SHARED_S = 1e-4;
  * waits for both. So each begins only once a loop has taken, or will take, about that long. */
 static const double WORTH_A_SEARCH_S = 0.25, WORTH_A_BUILD_S = 0.03;
 
-int worker_count(void)
-{
-    return ranks_count() + gpus_count();
-}
-
-struct worker *worker_at(int index)
-{
-    return index < ranks_count() ? ranks_worker(index) : gpus_worker(index - ranks_count());
-}
-
 struct sharing *share_sharing_of(const struct yoke_loop *loop)
 {
     struct entry *entry = registry_entry(loop->number);
@@ -130,59 +120,6 @@ bool share_update_models(struct shared_launch *shared)
     return expecting;
 }
 
-static double bytes_for(const struct shared_launch *shared, long length)
-{
-    struct iterations iterations = shared->launch->iterations;
-    iterations.range.end = iterations.range.begin + length;
-    struct footprint footprint;
-    double bytes = footprint_of(&footprint, &iterations, &shared->survey.spans)
-                       ? (double)footprint_bytes(&footprint, MOVE_IN) +
-                             (double)footprint_bytes(&footprint, MOVE_OUT)
-                       : -1;
-    footprint_free(&footprint);
-    return bytes;
-}
-
-/* GPUs run more of the nest side by side than CPUs do, so there is more to prove. */
-static bool survey_data(struct shared_launch *shared, index_reader *reader)
-{
-    const struct iterations *iterations = &shared->launch->iterations;
-    const struct yoke_loop *loop = iterations->loop;
-    struct yoke_block block = whole_block(iterations->counts, loop->dimensions);
-    struct nest nest;
-    bool ok = nest_evaluate(&nest, &loop->shape, iterations->arguments, &block, reader) &&
-              nest_leaves_indexes(&nest) &&
-              nest_is_independent(&nest, YOKE_SCOPE_GRID, &(struct clash){0});
-    if (ok)
-        shared->survey.spans = spans_of(&nest);
-    nest_free(&nest);
-    shared->sharing->is_unproved = !ok;
-    return ok;
-}
-
-static struct survey *kept_survey(const struct shared_launch *shared)
-{
-    return &shared->sharing->surveys[shared->launch->proof % MEMO_COUNT];
-}
-
-/* Fits a line to the bytes that a share of each length would move. */
-static bool estimate_traffic(struct shared_launch *shared)
-{
-    const struct launch *launch = shared->launch;
-    struct survey *survey = &shared->survey;
-    if (survey->proof)
-        return true;
-    long length = range_length(launch->iterations.range), half = (length + 1) / 2;
-    double all = bytes_for(shared, length), some = bytes_for(shared, half);
-    survey->iteration_bytes = length > half ? MAX(all - some, 0) / (double)(length - half) : 0;
-    survey->common_bytes = MAX(all - survey->iteration_bytes * (double)length, 0);
-    if (all >= 0 && !(launch->iterations.loop->flags & YOKE_LOOP_INDIRECT)) {
-        survey->proof = launch->proof;
-        *kept_survey(shared) = *survey;
-    }
-    return all >= 0;
-}
-
 static bool plan_and_conduct(struct shared_launch *shared)
 {
     const struct launch *launch = shared->launch;
@@ -233,14 +170,7 @@ bool share_open(struct shared_launch *shared, index_reader *reader)
     shared->insists = share_is_demanded() || !launch->threads;
     if (shared->insists)
         share_prepare(launch->iterations.loop);
-    if (launch->spans)
-        shared->survey.spans = *launch->spans;
-    else if (launch->proof && kept_survey(shared)->proof == launch->proof)
-        shared->survey = *kept_survey(shared);
-    else if (!survey_data(shared, reader))
-        return false;
-
-    if (!make_room())
+    if (!survey_spans(shared, reader) || !make_room())
         return false;
     shared->posts = room.posts;
     shared->plan = (struct plan){
@@ -293,7 +223,7 @@ bool share_owned(const struct launch *given)
         return false;
     launch.iterations.reader = recall_indexes;
     struct shared_launch shared = {.launch = &launch, .sharing = sharing};
-    bool done = share_open(&shared, recall_indexes) && estimate_traffic(&shared) &&
+    bool done = share_open(&shared, recall_indexes) && survey_traffic(&shared) &&
                 !may_mislead(&shared) && plan_and_conduct(&shared);
     share_close(&shared);
     indexes_expire();

@@ -3,7 +3,6 @@
 #define YOKE_RUNTIME_SHARE_H
 
 #include "runtime/worker.h"
-
 #include "schedule/thrift.h"
 
 /* What a launch's arguments say of its data. */
@@ -23,14 +22,9 @@ struct sharing {
     struct speed home;
     bool is_unproved; /* its latest launch could not be shown safe to send away */
     struct survey surveys[MEMO_COUNT];
-
     struct rent rent;
     struct pairing pairings[]; /* by worker */
 };
-
-/* Workers are numbered ranks first, then GPUs, whose count may grow once. */
-int worker_count(void);
-struct worker *worker_at(int index);
 
 /* Whether there may be a worker at all; whether the settings insist on using those that there are;
  * and whether a launch is worth a closer look. */
@@ -47,8 +41,7 @@ bool share_owned(const struct launch *launch);
 /* Readies every worker for a loop, and waits. Returns whether any can run it. */
 bool share_prepare(const struct yoke_loop *loop);
 
-/* The rest is shared by share.c, which decides, conduct.c, which carries out, review.c and stay.c.
- */
+/* The rest is shared by share.c, which decides, conduct.c, which carries out, and their helpers. */
 
 struct post {
     struct task task, ahead; /* the second waits at the worker */
@@ -81,6 +74,10 @@ void share_close(struct shared_launch *shared);
 
 /* Brings the plan's models up to date. Returns whether any worker is still on its way. */
 bool share_update_models(struct shared_launch *shared);
+
+/* survey.c: the first proves the launch for every device. Both return false if they cannot tell. */
+bool survey_spans(struct shared_launch *shared, index_reader *reader);
+bool survey_traffic(struct shared_launch *shared);
 
 /* review.c: counts a worker's finished task; learns the cost of reaching the worker from it; and
  * learns from the whole launch. */

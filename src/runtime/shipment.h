@@ -19,13 +19,4 @@ void shipment_unpack(const struct footprint *footprint, const char *sent, const 
 /* As shipment_unpack, for one move. Returns how many of the received bytes were its own. */
 int64_t shipment_land(const struct move *move, const char *sent, const char *received);
 
-/* Memory that is kept from task to task, since fresh pages cost more than filling them does. */
-struct scratch {
-    char *bytes;
-    size_t capacity;
-};
-
-/* Loses the contents. Aligned as a window is. Returns null if memory ran out. */
-char *scratch_reserve(struct scratch *scratch, size_t bytes);
-
 #endif

@@ -187,7 +187,6 @@ static struct yoke_range collect(struct stay *stay, int device)
     const struct launch *launch = stay->shared.launch;
     struct worker *worker = worker_at(device - 1);
     struct task *task = &stay->shared.posts[device - 1].task;
-
     struct yoke_range rest = {task->range.begin + task->done, task->range.end};
     if (range_length(rest) && worker->lost)
         note_range(stay, device, rest, true);
@@ -252,7 +251,6 @@ static bool run_portions(struct stay *stay)
 static bool carry_out(struct stay *stay, double start_s)
 {
     const struct launch *launch = stay->shared.launch;
-
     double home_s = seconds_at_home(stay);
     bool ran = stay_settle_in(stay), complete = ran && run_portions(stay);
     if (!complete) {

@@ -20,7 +20,7 @@ void watch_wake(void);
 /* Resident data has cost the host this long. It may settle. */
 void watch_spend(double lost_s, const char *place);
 
-/* A launch has run, so the host's next accesses start a new run of them. */
+/* touch.c: a launch has run, so the host's next accesses start a new run of them. */
 void watch_note_launch(void);
 
 /* twins.c: the watched copy of a function, or null. */

@@ -104,4 +104,8 @@ struct worker_calls {
     bool (*finished_errand)(struct worker *worker, struct errand *errand);
 };
 
+/* Workers are numbered ranks first, then GPUs, whose count may grow once. */
+int worker_count(void);
+struct worker *worker_at(int index);
+
 #endif

@@ -45,10 +45,7 @@ double load_of(const struct load *load, struct yoke_range range)
 
 struct knot *load_resize(struct load *load, int count)
 {
-    if (count > load->capacity) {
-        load->capacity = count + count / 2;
-        load->knots = grow_or_end(load->knots, (size_t)load->capacity, sizeof *load->knots);
-    }
+    load->knots = reserve_or_end(load->knots, &load->capacity, count, sizeof *load->knots);
     load->count = count;
     return load->knots;
 }

@@ -370,10 +370,8 @@ static void note_timing(struct plan *plan, struct timing timing)
     if (plan->timing_count == MOST_TIMINGS)
         return;
     share->timing = plan->timing_count + 1;
-    if (plan->timing_count == plan->timing_capacity) {
-        plan->timing_capacity = 2 * plan->timing_capacity + 32;
-        plan->timings = grow_or_end(plan->timings, (size_t)plan->timing_capacity, sizeof timing);
-    }
+    plan->timings = reserve_or_end(plan->timings, &plan->timing_capacity, plan->timing_count + 1,
+                                   sizeof timing);
     plan->timings[plan->timing_count++] = timing;
 }
 

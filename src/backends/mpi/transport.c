@@ -163,11 +163,8 @@ static void receive(int rank, void *message, size_t bytes)
 
 static void post(int rank, void *memory, size_t bytes, bool sending)
 {
-    if (copy_count == copy_capacity) {
-        copy_capacity = 2 * copy_count + 16;
-        copies =
-            (MPI_Request *)grow_or_end((void *)copies, (size_t)copy_capacity, sizeof(MPI_Request));
-    }
+    copies = (MPI_Request *)reserve_or_end((void *)copies, &copy_capacity, copy_count + 1,
+                                           sizeof(MPI_Request));
     MPI_Request *copy = &copies[copy_count++];
     succeeds(sending
                  ? MPI_Isend(memory, (int)bytes, MPI_BYTE, rank, COPY_TAG, MPI_COMM_WORLD, copy)
