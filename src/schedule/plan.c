@@ -180,7 +180,7 @@ static double longest_home_chunk_s(const struct plan *plan, double now_s, enum t
                 : share->speed / (share->speed + plan->shares[HOME].speed / plan->threads);
         if (share->is_busy)
             longest_s = MIN(longest_s, (1 - plan->window * weight * weight) *
-                                           (share->free_at_s + share->ahead_s - now_s));
+                                           (MAX(share->free_at_s - now_s, 0) + share->ahead_s));
     }
     return duty == SENDS ? poll_s : MAX(longest_s, poll_s);
 }
