@@ -84,9 +84,13 @@ libgomp() {
 # unequal ARGS...: sets UNEQUAL to a command that runs a vector rank and a scalar one.
 unequal() { UNEQUAL=("${MPIRUN[@]}" -n 1 ./loads "$@" : -n 1 env YOKE_ISA=scalar ./loads "$@"); }
 
+# Both run at once, each on its rank's core, since cores may differ and may slow each other.
 time_each_alone() {
-    timed vector ./loads "${ARGS[@]}"
-    timed scalar YOKE_ISA=scalar ./loads "${ARGS[@]}"
+    mkdir -p beside
+    cp expected beside
+    (cd beside && timed ../scalar YOKE_ISA=scalar taskset -c 1 ../loads "${ARGS[@]}") &
+    timed vector taskset -c 0 ./loads "${ARGS[@]}"
+    wait $!
 }
 
 # part_of_sum SERIES: its speed, as a part of the sum of the two ranks' speeds.
