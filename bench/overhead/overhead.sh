@@ -75,7 +75,7 @@ time_compiling() {
 part_programs() {
     local name
     heading "${FLAGS[*]} -c" target
-    for name in ${FILES:-$(grep -l 'pragma omp' "$ROOT"/bench/programs/*.c | xargs -d '\n' basename -s .c)}; do
+    for name in ${FILES:-$(basename -s .c "$ROOT"/bench/programs/*.c | grep -vx unlifted)}; do
         time_compiling "$name" "${FLAGS[@]}" -c "$ROOT/bench/programs/$name.c"
         echo "  at most 3x $(verdict "$(ratio yoke cc) <= 3")"
         echo "$(ratio yoke cc) $(ratio yoke-work cc-work)" >>ratios.times
