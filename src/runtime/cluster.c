@@ -171,8 +171,8 @@ void cluster_abort(int exit_status)
 
 void cluster_await_sent(int rank)
 {
-    for (double start_s = clock_seconds(); !transport->sent(rank);)
-        pause_since(start_s);
+    for (double start_s = 0; !transport->sent(rank);)
+        pause_since(start_s = start_s ? start_s : clock_seconds());
 }
 
 char *cluster_reserve(struct scratch *scratch, size_t bytes)

@@ -19,15 +19,23 @@ struct conductor {
     int busy;             /* tasks; only thread 0 touches this and the posts */
     bool is_expecting;    /* a worker is still on its way, or a model is still a guess */
     bool is_sending;
+    bool deals_ahead; /* the schedule allows it */
     unsigned long serial;
 };
 
-/* A worker that takes tasks ahead does not wait to be noticed, so that time is none of its cost. */
-static double ended_s(const struct worker *worker, const struct post *post)
+static bool takes_ahead(const struct conductor *conductor, int index)
 {
+    return conductor->deals_ahead && worker_at(index)->takes_ahead;
+}
+
+/* A worker that takes tasks ahead does not wait to be noticed, so that time is none of its cost. */
+static double ended_s(const struct conductor *conductor, int index)
+{
+    const struct post *post = &conductor->shared->posts[index];
     const struct task *task = &post->task;
     double told_s = post->started_s + task->packing_s + task->handling_s + task->busy_s;
-    return MIN(clock_seconds(), worker->takes_ahead ? MAX(told_s, post->seen_busy_s) : 1e300);
+    return MIN(clock_seconds(),
+               takes_ahead(conductor, index) ? MAX(told_s, post->seen_busy_s) : 1e300);
 }
 
 /* The plan takes back only what is undone of a worker's latest chunk. */
@@ -37,7 +45,7 @@ static void collect(struct conductor *conductor, int index)
     struct post *post = &shared->posts[index];
     const struct task *task = &post->task;
     struct yoke_range undone = {task->range.begin + task->done, task->range.end};
-    double end_s = ended_s(worker_at(index), post);
+    double end_s = ended_s(conductor, index);
     pthread_mutex_lock(&conductor->lock);
     if (task->done) {
         shared->launch->iterations.loop->merge_sums(shared->launch->sums, task->sums);
@@ -66,7 +74,7 @@ static void collect_finished(struct conductor *conductor, int index)
     struct post *post = &conductor->shared->posts[index];
     while (post->busy && worker_at(index)->calls->finished(worker_at(index), &post->task))
         collect(conductor, index);
-    if (post->busy && worker_at(index)->takes_ahead)
+    if (post->busy && takes_ahead(conductor, index))
         post->seen_busy_s = clock_seconds();
 }
 
@@ -104,9 +112,10 @@ static void dispatch(struct conductor *conductor, int index)
     worker_at(index)->calls->start(worker_at(index), task);
 }
 
-static bool has_room_ahead(const struct post *post, const struct worker *worker)
+static bool has_room_ahead(const struct conductor *conductor, int index)
 {
-    return worker->takes_ahead && post->busy && !post->has_ahead && !post->failed &&
+    const struct post *post = &conductor->shared->posts[index];
+    return takes_ahead(conductor, index) && post->busy && !post->has_ahead && !post->failed &&
            !post->task.is_sending;
 }
 
@@ -152,7 +161,7 @@ static bool tend(struct conductor *conductor)
     conductor->is_sending = push_data(conductor);
     progress |= conductor->busy < were_busy;
     for (int i = 0; has_work && i + 1 < shared->plan.count; i++)
-        if (has_room_ahead(&shared->posts[i], worker_at(i)))
+        if (has_room_ahead(conductor, i))
             dispatch(conductor, i);
     return progress;
 }
@@ -216,6 +225,7 @@ void conduct(struct shared_launch *shared)
     struct conductor conductor = {.shared = shared,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .is_expecting = true,
+                                  .deals_ahead = shared->plan.kind == SCHEDULE_LPS,
                                   .serial = conduct_serial()};
     if (shared->plan.threads > 1)
         launch_fork(shared->launch, take_part, &conductor, shared->plan.threads);

@@ -89,9 +89,12 @@ static size_t give_results(struct server *server, const struct footprint *footpr
                            const int64_t *shifts, const struct reply *outcome)
 {
     size_t bytes = (size_t)footprint_bytes(footprint, MOVE_OUT);
-    double waiting_s = clock_seconds();
-    cluster_await_sent(0);
-    waiting_s = clock_seconds() - waiting_s;
+    double waiting_s = 0;
+    if (!server->transport->sent(0)) {
+        double start_s = clock_seconds();
+        cluster_await_sent(0);
+        waiting_s = clock_seconds() - start_s;
+    }
     struct reply *reply = new_reply(server, bytes);
     char *results = (char *)(reply + 1);
     for (const struct move *move = footprint->moves; move < footprint->moves + footprint->count;
