@@ -6,12 +6,14 @@
 #include <yoke/loop.h>
 
 struct isa {
-    const char *macro; /* selects its operations in <yoke/kernel.h> */
+    const char *macro; /* selects its operations in <yoke/lanes.h> */
     const char *flags; /* for cc */
     int bytes;
-    int least_sqrt_bytes; /* the narrowest vector that yoke_sqrt_* takes; 0 if there is none */
-    char mvec_letter;     /* in libmvec's names; 0 if libmvec has none for it */
-    bool rounds, masks_memory, blends, streams, widens;
+    int least_sqrt_bytes;   /* the narrowest vector that yoke_sqrt_* takes; 0 if there is none */
+    char mvec_letter;       /* in libmvec's names; 0 if libmvec has none for it */
+    int least_masked_bytes; /* the narrowest element that it moves under a mask; 0 if none */
+    bool has_bit_masks;
+    bool rounds, blends, streams, widens, narrows;
 };
 
 extern const struct isa ISAS[YOKE_ISA_COUNT];

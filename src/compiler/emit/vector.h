@@ -50,13 +50,29 @@ const char *vector_type(const struct vectoriser *v, enum type type);
 const char *vector_temporary(struct vectoriser *v, enum type type, const char *value);
 const char *vector_name(const struct vectoriser *v, const struct variable *variable,
                         struct copy copy);
-const char *mask_name(const struct vectoriser *v, int mask, struct copy copy);
 const char *vector_value(struct vectoriser *v, struct expr *expr, struct copy copy);
 const char *row_value(const struct vectoriser *v, const struct expr *expr, int row); /* a scalar */
-const char *vector_blend(struct vectoriser *v, enum type type, const char *mask, const char *yes,
-                         const char *no);
+const char *vector_repeated(struct vectoriser *v, enum type type, const char *scalar);
+
+/* vector_convert.c. Neither type is TYPE_TRUTH. */
+const char *vector_convert(struct vectoriser *v, enum type to, enum type from, const char *value);
+const char *vector_carrier(const struct vectoriser *v, enum type type); /* see yoke_carried */
+
+/* vector_mask.c */
+const char *mask_type(const struct vectoriser *v);
+const char *mask_name(const struct vectoriser *v, int mask, struct copy copy);
+const char *mask_lane(const struct vectoriser *v, const char *mask, int lane); /* 0 or 1 */
+const char *mask_repeated(struct vectoriser *v, const char *truth);
+const char *mask_first(struct vectoriser *v, const char *count); /* which may be any i64 */
+const char *mask_compare(struct vectoriser *v, enum op op, enum type type, const char *left,
+                         const char *right);
+const char *mask_for_width(struct vectoriser *v, const char *mask, enum type type);
+const char *mask_blend(struct vectoriser *v, enum type type, const char *mask, const char *yes,
+                       const char *no);
+const char *mask_as_number(struct vectoriser *v, enum type type, const char *mask);
 
 /* vector_memory.c */
+bool vector_masks_natively(const struct isa *isa, enum type type);
 const char *vector_load(struct vectoriser *v, struct expr *load, struct copy copy);
 void vector_store(struct vectoriser *v, const struct stmt *store, const char *value,
                   struct copy copy);
@@ -80,6 +96,9 @@ const char *lane_distance(const struct vectoriser *v, struct copy copy, int lane
 void vector_body(struct vectoriser *v);
 void vector_declare(struct vectoriser *v);
 void vector_list(struct vectoriser *v, struct stmt *list, int mask);
+
+/* A new mask of the first `count` lanes, counted across the interleaved vectors. */
+int vector_first(struct vectoriser *v, const char *count);
 
 /* A new mask of the active lanes for which `condition` holds; all of them if it is null. */
 int vector_narrow(struct vectoriser *v, int mask, struct expr *condition);

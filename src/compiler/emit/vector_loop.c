@@ -64,9 +64,9 @@ static void write_vectors(struct printer *printer, const struct stmt *loop, int 
     const char *name = variable_name(printer, loop->variable);
     int width =
         vectors * vector_lanes(((struct vector_target *)printer->context)->isa, loop->lanes);
-    put(printer->out, "if (%s_trips - %s_trip >= %d) {", name, name, width);
+    put(printer->out, "if (%s_end - %s_trip >= %d) {", name, name, width);
     struct vectoriser v = vector_start(printer, loop, NULL, vectors);
-    put(v.out, "for (; %s_trip <= %s_trips - %d; %s_trip += %d) {", name, name, width, name, width);
+    put(v.out, "for (; %s_trip <= %s_end - %d; %s_trip += %d) {", name, name, width, name, width);
     vector_body(&v);
     put(v.out, "}");
     vector_finish(&v);
@@ -90,26 +90,65 @@ static const struct stmt *store_to_align(struct kernel *kernel, struct stmt *loo
     return NULL;
 }
 
-static void open_scalar_trips(struct printer *printer, const struct stmt *loop)
+static void declare_counter(struct printer *printer, const struct stmt *loop)
 {
     const char *name = variable_name(printer, loop->variable);
-    put(printer->out, "for (; %s_trip < %s_trips; %s_trip++) {", name, name, name);
     put(printer->out, "const i64 %s = %s;", name,
         scalar_counter_at(printer, loop, TEXT(printer->out, "%s_trip", name)));
 }
 
-/* A wide store that straddles two cache lines slows a stream by about a tenth. */
-static void write_aligning_trips(struct printer *printer, struct stmt *loop,
-                                 const struct stmt *store)
+/* Whether the trips that fill no vector can run as one under a mask, at about its usual cost. */
+static bool masks_its_ends(struct printer *printer, struct stmt *loop)
+{
+    const struct isa *isa = ((struct vector_target *)printer->context)->isa;
+    struct variance variance = variance_of(printer->kernel, loop, NULL, loop->lanes);
+    access_list all = all_accesses(printer->kernel, loop->body);
+    for (int i = 0; i < all.count; i++) {
+        enum pattern pattern = pattern_of(&variance, all.items[i].offset, all.items[i].type);
+        if (pattern == PATTERN_SCATTERED ||
+            (pattern == PATTERN_CONTIGUOUS && !vector_masks_natively(isa, all.items[i].type)))
+            return false;
+    }
+    return isa->least_masked_bytes;
+}
+
+/* Up to trip `NAME_end`, which is less than a group of interleaved vectors away. */
+static void write_end(struct printer *printer, struct stmt *loop)
+{
+    const char *name = variable_name(printer, loop->variable);
+    put(printer->out, "if (%s_trip < %s_end) {", name, name);
+    if (masks_its_ends(printer, loop)) {
+        struct vectoriser v = vector_start(printer, loop, NULL, 1);
+        put(v.out, "for (; %s_trip < %s_end; %s_trip += %d) {", name, name, name, v.lanes);
+        vector_declare(&v);
+        vector_list(&v, loop->body, vector_first(&v, TEXT(v.out, "%s_end - %s_trip", name, name)));
+        put(v.out, "}");
+        vector_finish(&v);
+        put(v.out, "%s_trip = %s_end;", name, name);
+    } else {
+        if (loop->lanes->vectors > 1)
+            write_vectors(printer, loop, 1);
+        put(printer->out, "for (; %s_trip < %s_end; %s_trip++) {", name, name, name);
+        declare_counter(printer, loop);
+        scalar_list(printer, loop->body);
+        put(printer->out, "}");
+    }
+    put(printer->out, "}");
+}
+
+/* A wide store that straddles two cache lines slows a stream by about a tenth. So this brings
+ * `NAME_end` forward to the first trip whose store is aligned. */
+static void write_aligning_end(struct printer *printer, struct stmt *loop, const struct stmt *store)
 {
     const struct isa *isa = ((struct vector_target *)printer->context)->isa;
     const char *name = variable_name(printer, loop->variable);
     int lanes = vector_lanes(isa, loop->lanes), bytes = type_bytes(store->value->type);
-    put(printer->out, "if (%s_trips - %s_trip >= %d)", name, name, LEAST_ALIGNED_VECTORS * lanes);
-    open_scalar_trips(printer, loop);
-    put(printer->out, "if ((u64)(%s + %s) %% %d < %d) break;", array_name(printer, store->array),
-        scalar_expr(printer, store->offset), lanes * bytes, bytes);
-    scalar_list(printer, loop->body);
+    put(printer->out, "if (%s_trips - %s_trip >= %d) {", name, name, LEAST_ALIGNED_VECTORS * lanes);
+    declare_counter(printer, loop);
+    put(printer->out, "const u64 early = -(u64)(%s + %s) %% %d / %d;",
+        array_name(printer, store->array), scalar_expr(printer, store->offset), lanes * bytes,
+        bytes);
+    put(printer->out, "if (early) %s_end = %s_trip + early;", name, name);
     put(printer->out, "}");
 }
 
@@ -130,17 +169,17 @@ static void write_lanes(struct printer *printer, struct stmt *loop)
 {
     struct vector_target *target = printer->context;
     const struct stmt *store = target->isa->streams ? store_to_align(printer->kernel, loop) : NULL;
-    if (store)
-        write_aligning_trips(printer, loop, store);
+    const char *name = variable_name(printer, loop->variable);
     target->streamed = store && may_stream(printer->kernel, loop, store) ? store : NULL;
     if (target->streamed)
-        put(printer->out, "written += %s_trips * %d;", variable_name(printer, loop->variable),
-            type_bytes(store->value->type));
-    if (loop->lanes->vectors > 1)
-        write_vectors(printer, loop, loop->lanes->vectors);
-    write_vectors(printer, loop, 1);
-    open_scalar_trips(printer, loop);
-    scalar_list(printer, loop->body);
+        put(printer->out, "written += %s_trips * %d;", name, type_bytes(store->value->type));
+    put(printer->out, store ? "while (%s_trip < %s_trips) {" : "if (%s_trip < %s_trips) {", name,
+        name);
+    put(printer->out, "u64 %s_end = %s_trips;", name, name);
+    if (store)
+        write_aligning_end(printer, loop, store);
+    write_vectors(printer, loop, loop->lanes->vectors);
+    write_end(printer, loop);
     put(printer->out, "}");
 }
 
@@ -186,8 +225,7 @@ static void write_tiles(struct printer *printer, struct stmt *rows)
     put(out, "}");
 
     put(out, "for (u64 %s_trip = 0; %s_trip < %s_trips; %s_trip++) {", row, row, row, row);
-    put(out, "const i64 %s = %s;", row,
-        scalar_counter_at(printer, rows, TEXT(out, "%s_trip", row)));
+    declare_counter(printer, rows);
     put(out, "u64 %s_trip = %s_trip < %s_tiled ? %s_tiled : 0;", column, row, row, column);
     write_lanes(printer, loop);
     put(out, "}");

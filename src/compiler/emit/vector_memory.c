@@ -30,8 +30,10 @@ static struct address *address_of(struct vectoriser *v, const struct array *arra
 static const char *factor_in_lane(struct vectoriser *v, const struct expr *factor,
                                   const char *vector, struct copy copy, int lane)
 {
+    if (vector && factor->type == TYPE_TRUTH)
+        return TEXT(v->out, "(i64)%s", mask_lane(v, vector, lane));
     if (vector)
-        return TEXT(v->out, "(i64)%s%s[%d]", factor->type == TYPE_TRUTH ? "-" : "", vector, lane);
+        return TEXT(v->out, "(i64)%s[%d]", vector, lane);
     if (!factor->variable || factor->variable->kind != VARIABLE_COUNTER)
         return TEXT(v->out, "(i64)%s", row_value(v, factor, copy.row));
     const char *counter = vector_name(v, factor->variable, copy);
@@ -64,9 +66,19 @@ static const char *start_of(struct vectoriser *v, const struct address *address,
     return element(v, address, copy, 0) + strlen("*");
 }
 
-static bool masks_natively(const struct vectoriser *v, enum type type)
+bool vector_masks_natively(const struct isa *isa, enum type type)
 {
-    return v->target->isa->masks_memory && type_bytes(type) == v->layout->widest_bytes;
+    return isa->least_masked_bytes && type_bytes(type) >= isa->least_masked_bytes;
+}
+
+/* The arguments that yoke_load_masked and yoke_store_masked share. */
+static const char *masked_place(struct vectoriser *v, const struct address *address,
+                                struct copy copy)
+{
+    enum type type = address->type;
+    return TEXT(v->out, "%s, %s, %d, %s, %s", vector_type(v, type), vector_carrier(v, type),
+                8 * type_bytes(type), start_of(v, address, copy),
+                mask_for_width(v, mask_name(v, copy.mask, copy), type));
 }
 
 const char *vector_load(struct vectoriser *v, struct expr *load, struct copy copy)
@@ -76,16 +88,16 @@ const char *vector_load(struct vectoriser *v, struct expr *load, struct copy cop
                *text = NULL;
     if (pattern_of(&v->variance, load->operands[0], load->type) == PATTERN_CONTIGUOUS) {
         const char *start = start_of(v, address, copy);
-        text = !copy.mask
-                   ? TEXT(v->out, "*(%su *)%s", type, start)
-                   : TEXT(v->out, "yoke_load_%s(%s, %s, %s)",
-                          masks_natively(v, load->type) ? "masked" : "lanes", type, start, mask);
+        text = !copy.mask ? TEXT(v->out, "*(%su *)%s", type, start)
+               : vector_masks_natively(v->target->isa, load->type)
+                   ? TEXT(v->out, "yoke_load_masked(%s)", masked_place(v, address, copy))
+                   : TEXT(v->out, "yoke_load_lanes(%s, %s, %s)", type, start, mask);
         return vector_temporary(v, load->type, text);
     }
     for (int lane = 0; lane < v->lanes; lane++) {
         const char *one = element(v, address, copy, lane);
         if (copy.mask)
-            one = TEXT(v->out, "%s[%d] ? %s : 0", mask, lane, one);
+            one = TEXT(v->out, "%s ? %s : 0", mask_lane(v, mask, lane), one);
         text = text ? TEXT(v->out, "%s, %s", text, one) : one;
     }
     return vector_temporary(v, load->type, TEXT(v->out, "{%s}", text));
@@ -99,14 +111,15 @@ void vector_store(struct vectoriser *v, const struct stmt *store, const char *va
     const char *mask = mask_name(v, copy.mask, copy), *start = start_of(v, address, copy);
     if (pattern_of(&v->variance, store->offset, type) != PATTERN_CONTIGUOUS) {
         for (int lane = 0; lane < v->lanes; lane++)
-            put(v->out, "%s%s = %s[%d];", copy.mask ? TEXT(v->out, "if (%s[%d]) ", mask, lane) : "",
+            put(v->out, "%s%s = %s[%d];",
+                copy.mask ? TEXT(v->out, "if %s ", mask_lane(v, mask, lane)) : "",
                 element(v, address, copy, lane), value, lane);
     } else if (store == v->target->streamed && !copy.mask) {
         put(v->out, "yoke_stream(%s, %s, %s, written);", vector_type(v, type), start, value);
     } else if (!copy.mask) {
         put(v->out, "*(%su *)%s = %s;", vector_type(v, type), start, value);
-    } else if (masks_natively(v, type)) {
-        put(v->out, "yoke_store_masked(%s, %s, %s, %s);", vector_type(v, type), start, mask, value);
+    } else if (vector_masks_natively(v->target->isa, type)) {
+        put(v->out, "yoke_store_masked(%s, %s);", masked_place(v, address, copy), value);
     } else {
         put(v->out, "yoke_store_lanes(%s, %s, %s);", start, mask, value);
     }

@@ -30,7 +30,8 @@ static void write_picking(struct vectoriser *v, const char *trip, int heavy)
     for (int lane = 0; lane < v->lanes; lane++) {
         if (trips)
             put(v->out, "keys[picked] = %s[%d];", trips, lane);
-        put(v->out, "picks[picked] = %s - batch + %d; picked -= %s[%d];", trip, lane, mask, lane);
+        put(v->out, "picks[picked] = %s - batch + %d; picked += %s;", trip, lane,
+            mask_lane(v, mask, lane));
     }
     put(v->out, "}");
 }
@@ -77,23 +78,15 @@ static void write_picked(struct printer *printer, struct stmt *loop)
 {
     put(printer->out, "if (picked > loners) {");
     struct vectoriser v = vector_start(printer, loop, NULL, packed_vectors(loop->lanes));
-    int width = v.lanes * v.vectors, mask = 0;
+    int width = v.lanes * v.vectors;
     v.variance.is_packed = true;
     put(v.out,
         "for (int spare = 0; spare < %d; spare++) picks[picked + spare] = picks[picked - 1];",
         width);
     put(v.out, "for (int pick = loners; pick < picked; pick += %d) {", width);
     vector_declare(&v);
-    if (minds_copies(printer->kernel, loop))
-        mask = vector_narrow(&v, 0, NULL);
-    for (struct copy copy = {0}; mask && copy.vector < v.vectors; copy.vector++) {
-        const char *name = mask_name(&v, mask, copy);
-        put(v.out,
-            "if (picked - pick < %d) YOKE_EACH_LANE(%s) %s[lane] = -(pick + %d + (int)lane < "
-            "picked);",
-            width, name, name, copy.vector * v.lanes);
-    }
-    vector_list(&v, loop->body, mask);
+    vector_list(&v, loop->body,
+                minds_copies(printer->kernel, loop) ? vector_first(&v, "picked - pick") : 0);
     put(v.out, "}");
     vector_finish(&v);
     put(v.out, "}");

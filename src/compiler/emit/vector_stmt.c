@@ -1,7 +1,7 @@
 /* Writes statements in lanes, turning branches that lanes disagree on into masks. */
 #include "compiler/emit/vector.h"
 
-enum { CHEAP_BRANCH_NODES = 24 };
+enum { CHEAP_BRANCH_NODES = 24, MOST_UNROLLED_NODES = 800 };
 
 struct flow {
     int mask;      /* of the active lanes; 0 if all are */
@@ -37,7 +37,7 @@ static void write_assign(struct vectoriser *v, const struct variable *variable, 
         if (variable_varies(&v->variance, variable) & BY_LANE) {
             text = vector_value(v, value, copy);
             if (flow->mask && set_has(&flow->kept, variable))
-                text = vector_blend(v, variable->type, mask_name(v, flow->mask, copy), text, name);
+                text = mask_blend(v, variable->type, mask_name(v, flow->mask, copy), text, name);
         } else {
             text = row_value(v, value, copy.row);
         }
@@ -67,6 +67,17 @@ int vector_narrow(struct vectoriser *v, int mask, struct expr *condition)
         put(v->out, "%s %s = %s;", vector_type(v, TYPE_TRUTH), mask_name(v, inner, copy), lanes);
     }
     return inner;
+}
+
+int vector_first(struct vectoriser *v, const char *count)
+{
+    int mask = ++v->names;
+    for (struct copy copy = {0}; copy.vector < v->vectors; copy.vector++) {
+        const char *lanes =
+            mask_first(v, TEXT(v->out, "(i64)(%s) - %d", count, copy.vector * v->lanes));
+        put(v->out, "%s %s = %s;", mask_type(v), mask_name(v, mask, copy), lanes);
+    }
+    return mask;
 }
 
 /* Testing whether any lane is active is a branch, which short safe code is better without. */
@@ -132,6 +143,10 @@ static void open_for(struct vectoriser *v, const struct stmt *loop)
         return;
     }
     bool same_limit = !expr_varies(&v->variance, loop->value);
+    if (same_limit && loop->trips &&
+        loop->trips * all_exprs(v->printer->kernel, loop->body).count <= MOST_UNROLLED_NODES &&
+        !list_has_loop(loop->body) && !v->row_loop)
+        put(v->out, "_Pragma(\"GCC unroll %ld\")", loop->trips + 1);
     put(v->out, "for (i64 %s = %s; %s; %s += %s) {", name, scalar_expr(v->printer, loop->first),
         same_limit
             ? scalar_staying(v->printer, loop, name, scalar_expr(v->printer, for_limit(loop)))
