@@ -34,7 +34,7 @@ function(thorough)
 endfunction()
 
 add_executable(generate random/main.c random/expression.c random/statement.c random/loop.c
-                        random/steps.c)
+                        random/idiom.c random/steps.c)
 target_link_libraries(generate base m)
 foreach(seed RANGE 1 24)
   add_shell_test(random.${seed} random random/compare.sh ${seed})

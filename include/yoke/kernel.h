@@ -32,6 +32,34 @@ YOKE_EXTREME(yoke_fmax_f32, f32, >)
 YOKE_EXTREME(yoke_fmin_f64, f64, <)
 YOKE_EXTREME(yoke_fmax_f64, f64, >)
 
+enum { YOKE_LEAST_RUN = 4 };
+
+/* On the first trip of a run, a value lies from `low` to `high`, and each trip adds `slope`. These
+ * cut the run to the trips on which something stays true of it, which may be none. */
+static inline void yoke_keep_within(u64 *run, i64 low, i64 high, i64 slope, i64 least, i64 most)
+{
+    u64 trips = low < least || high > most || low > high ? 0
+                : slope > 0                              ? (u64)(most - high) / slope + 1
+                : slope < 0                              ? (u64)(low - least) / -slope + 1
+                                                         : *run;
+    *run = trips < *run ? trips : *run;
+}
+
+static inline void yoke_keep_from_zero(u64 *run, i64 low, i64 high, i64 slope)
+{
+    const i64 far = 1L << 61;
+    yoke_keep_within(run, low, high, slope, low > 0 ? 1 : -far, low > 0 ? far : -1);
+}
+
+static inline i64 yoke_keep_quotient(u64 *run, i64 low, i64 high, i64 slope, i64 divisor)
+{
+    if (!*run || divisor <= 0 || low < 0)
+        return (i64)(*run = 0);
+    i64 quotient = low / divisor, least = quotient * divisor;
+    yoke_keep_within(run, low, high, slope, least, least + (divisor - 1));
+    return quotient;
+}
+
 /* Iterations are packed within batches of this many. */
 enum { YOKE_BATCH = 4096 };
 

@@ -24,6 +24,14 @@ static inline int yoke_within(i64 number, int most)
 
 #define YOKE_EACH_LANE(v) for (unsigned lane = 0; lane < sizeof(v) / sizeof((v)[0]); lane++)
 
+/* Through memory, since loads cost less than taking lanes out of a register. */
+#define yoke_in_order(sum, operator, terms)                                                        \
+    do {                                                                                           \
+        __typeof__(terms) yoke_t = (terms);                                                        \
+        __asm__("" : "+m"(yoke_t));                                                                \
+        _Pragma("GCC unroll 16") YOKE_EACH_LANE (yoke_t) sum operator yoke_t[lane];                \
+    } while (0)
+
 /* `mask` has the lane width of `yes` and `no`. */
 #define yoke_blend_bits(mask, yes, no)                                                             \
     ((__typeof__(yes))(((mask) & (__typeof__(mask))(yes)) | (~(mask) & (__typeof__(mask))(no))))

@@ -57,6 +57,10 @@ enum {
 typedef void yoke_kernel_function(const union yoke_value *arguments, const struct yoke_block *block,
                                   union yoke_value *sums);
 
+/* Scratch memory for a kernel: the calling thread's own, aligned to a page. */
+enum { YOKE_WORKSPACE_BYTES = 4 << 20 };
+char *yoke_workspace(void);
+
 struct yoke_cpu_kernel {
     yoke_kernel_function *run; /* null if not built for this instruction set */
     int grain;                 /* it is fastest on multiples of this many iterations... */

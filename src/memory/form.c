@@ -52,6 +52,28 @@ bool form_range(const struct form *form, const struct context *context, struct i
     return form->known;
 }
 
+/* As form_range, and no wider than the constraints on the same sum of counters allow: under
+ * `y + dy >= 0`, neither counter's own range shows that the sum is never negative. */
+static bool constrained_range(const struct form *form, const struct context *context,
+                              struct interval *range)
+{
+    if (!form_range(form, context, range))
+        return false;
+    for (int i = 0; i < context->constraint_count; i++) {
+        const struct form *natural = &context->constraints[i];
+        bool along = true, against = true;
+        for (int k = 0; k < YOKE_MAX_DEPTH; k++) {
+            along &= form->strides[k] == natural->strides[k];
+            against &= form->strides[k] == -natural->strides[k];
+        }
+        if (along)
+            range->low = MIN(MAX(range->low, form->rest.low - natural->rest.high), range->high);
+        if (against)
+            range->high = MAX(MIN(range->high, form->rest.high + natural->rest.high), range->low);
+    }
+    return true;
+}
+
 struct interval term_limits(const struct yoke_term *term)
 {
     if (term->bits == 64)
@@ -171,7 +193,7 @@ static struct form binary(struct evaluation *evaluation, const struct context *c
     for (int i = 0; i < 2; i++) {
         if (term->op == YOKE_TERM_MULTIPLY && form_is_constant(&pair.forms[i]))
             return form_sum(&(struct form){.known = true}, &pair.forms[!i], pair.forms[i].rest.low);
-        pair.known[i] = form_range(&pair.forms[i], context, &pair.ranges[i]);
+        pair.known[i] = constrained_range(&pair.forms[i], context, &pair.ranges[i]);
     }
     bool known = pair.known[0] && pair.known[1];
     switch (term->op) {
@@ -205,7 +227,7 @@ static struct form selected(struct evaluation *evaluation, const struct context 
         assume(evaluation, &narrowed, term->operands[0], i == 0);
         reached[i] = !narrowed.empty;
         sides[i] = reached[i] ? evaluate(evaluation, &narrowed, term->operands[1 + i]) : UNKNOWN;
-        known &= form_range(&sides[i], &narrowed, &ranges[i]);
+        known &= constrained_range(&sides[i], &narrowed, &ranges[i]);
     }
     if (!reached[0] || !reached[1])
         return sides[reached[1]];

@@ -90,6 +90,13 @@ const char *any_condition(struct generator *g, int depth);
 bool may_overflow(struct term left, char symbol, struct term right);
 
 /* statement.c */
+void write_block(struct generator *g, int depth);
+void write_assignment(struct generator *g, struct term target);
+struct term write_declaration(struct generator *g);
+void write_reduction(struct generator *g);
+bool may_nest(const struct generator *g);
+void open_for(struct generator *g, bool plain); /* its counter stays in [0, m + 4) */
+void close_for(struct generator *g);
 void write_body(struct generator *g);
 void write_helper_body(struct generator *g);
 
@@ -98,5 +105,9 @@ void write_loop(struct generator *g, int number);
 
 /* steps.c: writes a whole program of another kind. */
 void write_steps(struct generator *g);
+
+/* idiom.c */
+void write_idiom(struct generator *g); /* where `may_nest` */
+void write_uneven_body(struct generator *g);
 
 #endif

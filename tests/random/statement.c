@@ -3,9 +3,7 @@
 
 enum { MOST_INNER_LOOPS = 2 };
 
-static void write_block(struct generator *g, int depth);
-
-static void write_assignment(struct generator *g, struct term target)
+void write_assignment(struct generator *g, struct term target)
 {
     struct term value = term_for(g, target.type, below(g, 4));
     char symbol = *any_word(g, "= = = + + - *");
@@ -22,7 +20,7 @@ static void write_store(struct generator *g)
     write_assignment(g, any_element(g, array->ownership == READ_ONLY ? g->arrays.items : array));
 }
 
-static struct term write_declaration(struct generator *g)
+struct term write_declaration(struct generator *g)
 {
     enum type type = any_type(g);
     struct term local = whole_range(TEXT(g, "v%d", ++g->names), type);
@@ -50,7 +48,7 @@ static void write_extreme(struct generator *g, struct sum sum)
 }
 
 /* Sums take small whole numbers, so that floats stay exact and integers do not overflow. */
-static void write_reduction(struct generator *g)
+void write_reduction(struct generator *g)
 {
     struct sum sum = ANY(g, g->sums);
     if (!is_one_of(sum.symbol, "min max"))
@@ -78,8 +76,7 @@ static void write_if(struct generator *g, int depth)
     line(g, "}");
 }
 
-/* Its counter stays in [0, m + 4). */
-static void open_for(struct generator *g, bool plain)
+void open_for(struct generator *g, bool plain)
 {
     enum type type = one_in(g, 3) ? (enum type)(I32 + below(g, 4)) : I32;
     const char *k = TEXT(g, "k%d", ++g->names), *name = TYPE_NAMES[type],
@@ -110,7 +107,7 @@ static void open_for(struct generator *g, bool plain)
     PUSH(&g->arena, g->counters, {k, type, SIDE});
 }
 
-static void close_for(struct generator *g)
+void close_for(struct generator *g)
 {
     g->counters.count--;
     line(g, "}");
@@ -201,7 +198,7 @@ static bool write_rare_statement(struct generator *g, int depth)
     return true;
 }
 
-static bool may_nest(const struct generator *g)
+bool may_nest(const struct generator *g)
 {
     return g->counters.count - g->dimensions < MOST_INNER_LOOPS && g->counters.count < 4;
 }
@@ -230,36 +227,12 @@ static void write_statement(struct generator *g, int depth)
     }
 }
 
-static void write_block(struct generator *g, int depth)
+void write_block(struct generator *g, int depth)
 {
     int locals = g->locals.count;
     for (int count = 1 + below(g, 2); count; count--)
         write_statement(g, depth);
     g->locals.count = locals;
-}
-
-/* The shape of a matrix product, which is what earns register tiles. */
-static void write_inner_sum(struct generator *g)
-{
-    struct term sum = one_in(g, 2) ? write_declaration(g) : any_element(g, g->arrays.items);
-    const struct array *read = &g->arrays.items[g->arrays.count - 1];
-    open_for(g, true);
-    const struct term *k = &g->counters.items[g->counters.count - 1];
-    bool textbook = g->counters.count > 2 && !one_in(g, 4);
-    const char *left =
-        (textbook ? element_at(g, read, k[-2].text, k->text) : any_element(g, read)).text;
-    const char *right =
-        (textbook ? element_at(g, read, k->text, k[-1].text) : any_element(g, read)).text;
-    if (sum.type >= F32 && read->type >= F32)
-        line(g, "%s += %s * %s;", sum.text, left, right);
-    else if (sum.type < F32 && read->type < F32)
-        line(g, "%s ^= (size_t)%s * %s;", sum.text, left, right);
-    else
-        write_assignment(g, sum);
-    close_for(g);
-    struct term target = any_element(g, g->arrays.items);
-    if (sum.type < F32 || target.type >= F32)
-        line(g, "%s = %s;", target.text, sum.text);
 }
 
 static void write_general_body(struct generator *g)
@@ -270,38 +243,6 @@ static void write_general_body(struct generator *g)
     if (g->sums.count)
         write_reduction(g);
     write_store(g);
-}
-
-/* A guard or a trip count that data decides, around a long chain: what is predicted and packed. */
-static void write_uneven_body(struct generator *g)
-{
-    const char *element = any_element(g, &g->arrays.items[g->arrays.count - 1]).text;
-    const char *hash = TEXT(g, "h%d", ++g->names), *k = TEXT(g, "k%d", ++g->names);
-    int locals = g->locals.count, kind = below(g, 4);
-    line(g, "unsigned %s = (unsigned)%s * 2654435761U + (%s > 3);", hash,
-         g->counters.items[g->dimensions - 1].text, element);
-    if (one_in(g, 2))
-        write_block(g, 0);
-    line(g, "%s{",
-         kind ? TEXT(g, "if ((%s >> 9) %% %d %s 0) ", hash, 2 + below(g, 9), any_word(g, "== !="))
-              : "");
-    if (kind == 1 && one_in(g, 2)) {
-        write_block(g, 0);
-        line(g, "} else {");
-    }
-    if (one_in(g, 3))
-        write_declaration(g);
-    line(g, "for (int %s = 0, %s_end = %s; %s < %s_end; %s++)", k, k,
-         kind == 2 ? "30" : TEXT(g, "900 / (1 + (%s >> 7 & 63))", hash), k, k, k);
-    line(g, "%s = (%s ^ %s >> 5) * 69069U + (unsigned)%s;", hash, hash, hash, k);
-    if (one_in(g, 2))
-        write_block(g, 0);
-    line(g, "}");
-    g->locals.count = locals;
-    struct term target = any_element(g, g->arrays.items);
-    line(g, "%s = %s >> 25;", target.text, hash);
-    if (g->sums.count)
-        write_reduction(g);
 }
 
 void write_helper_body(struct generator *g)
@@ -329,7 +270,10 @@ void write_body(struct generator *g)
     int locals = g->locals.count;
     if (nested)
         open_for(g, !one_in(g, 4));
-    (one_in(g, 4) && may_nest(g) ? write_inner_sum : write_general_body)(g);
+    if (one_in(g, 2) && may_nest(g))
+        write_idiom(g);
+    else
+        write_general_body(g);
     if (nested) {
         close_for(g);
         g->locals.count = locals;

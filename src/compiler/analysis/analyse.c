@@ -139,19 +139,28 @@ static const char *why_only_vector(const struct site *site)
     return NULL;
 }
 
+static const char *describe_lanes(const struct lanes *lanes)
+{
+    if (lanes->packing)
+        return lanes->packing->guard ? ", packed by its guard" : ", packed by its inner trip count";
+    return lanes->straight       ? ", in runs where its indexes are linear"
+           : lanes->has_in_order ? ", summed in their order"
+           : lanes->stages       ? ", on staged copies"
+                                 : "";
+}
+
 static const char *describe_layout(struct kernel *kernel)
 {
     stmt_list all = all_stmts(kernel, kernel->body);
     for (int i = 0; i < all.count; i++) {
         const struct stmt *loop = all.items[i];
         if (loop->in_tile)
-            return arena_format(kernel->arena, "register tiles across '%s' and '%s'",
-                                loop->variable->name, loop->body->variable->name);
+            return arena_format(kernel->arena, "register tiles across '%s' and '%s'%s",
+                                loop->variable->name, loop->body->variable->name,
+                                describe_lanes(loop->body->lanes));
         if (loop->lanes)
             return arena_format(kernel->arena, "vector lanes across '%s'%s", loop->variable->name,
-                                !loop->lanes->packing         ? ""
-                                : loop->lanes->packing->guard ? ", packed by its guard"
-                                                              : ", packed by its inner trip count");
+                                describe_lanes(loop->lanes));
     }
     return kernel->ordered ? "iterations in their order, and vectors left to cc"
                            : "vectors left to cc";

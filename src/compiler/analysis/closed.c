@@ -53,11 +53,17 @@ static void forget_assigned(struct kernel *kernel, struct expr **known, const st
 
 static void walk(struct kernel *kernel, struct expr **known, struct stmt *list);
 
+static struct expr **copy_of(struct kernel *kernel, struct expr **known)
+{
+    struct expr **copy = NEW_ARRAY(kernel->arena, struct expr *, kernel->variables.count);
+    for (int i = 0; i < kernel->variables.count; i++)
+        copy[i] = known[i];
+    return copy;
+}
+
 static void walk_branches(struct kernel *kernel, struct expr **known, struct stmt *choice)
 {
-    struct expr **other = NEW_ARRAY(kernel->arena, struct expr *, kernel->variables.count);
-    for (int i = 0; i < kernel->variables.count; i++)
-        other[i] = known[i];
+    struct expr **other = copy_of(kernel, known);
     walk(kernel, known, choice->body);
     walk(kernel, other, choice->other);
     for (int i = 0; i < kernel->variables.count; i++) {
@@ -75,11 +81,56 @@ static void walk_branches(struct kernel *kernel, struct expr **known, struct stm
     }
 }
 
+static bool is_own_or_counter(struct expr *value, const struct variable *variable,
+                              const struct stmt *loop)
+{
+    if (value->op == OP_SELECT)
+        return is_own_or_counter(value->operands[1], variable, loop) &&
+               is_own_or_counter(value->operands[2], variable, loop);
+    return value->variable == variable || value->variable == loop->variable;
+}
+
+/* A search leaves its result as it was, or at one of its counter's values: `if (...) best = k`. So
+ * `a[best]` has bounds, and this gives them; null for any other variable. */
+static struct expr *after_search(struct kernel *kernel, struct stmt *loop, stmt_list body,
+                                 const struct variable *variable, struct expr *before)
+{
+    if (!before || loop->kind != STMT_FOR || !loop->value || loop->descends ||
+        loop->value->op != OP_LESS || variable->type != for_limit(loop)->type)
+        return NULL;
+    struct expr *first = loop->first->closed, *limit = for_limit(loop)->closed;
+    for (int i = 0; i < body.count; i++)
+        if (body.items[i]->variable == variable &&
+            !is_own_or_counter(body.items[i]->value, variable, loop))
+            return NULL;
+    if (!first->stable || !limit->stable || first->type != limit->type ||
+        loop->variable->type != limit->type)
+        return NULL;
+    enum type natural = type_bytes(limit->type) == 8 ? TYPE_U64 : TYPE_U32;
+    struct expr *trips = ir_cast(kernel, natural, ir_binary(kernel, OP_SUBTRACT, limit, first));
+    struct expr *trip = ir_binary(kernel, OP_REMAINDER, ir_any(kernel, natural), trips);
+    return if_small(
+        ir_select(kernel, ir_any(kernel, TYPE_TRUTH), before,
+                  ir_binary(kernel, OP_ADD, first, ir_cast(kernel, limit->type, trip))));
+}
+
+static void walk_loop(struct kernel *kernel, struct expr **known, struct expr **before,
+                      struct stmt *loop)
+{
+    walk(kernel, known, loop->body);
+    struct variable_set assigned = assigned_in(loop->body);
+    stmt_list body = all_stmts(kernel, loop->body);
+    for (int i = 0; i < kernel->variables.count; i++)
+        if (set_has(&assigned, kernel->variables.items[i]))
+            known[i] = after_search(kernel, loop, body, kernel->variables.items[i], before[i]);
+}
+
 static void walk(struct kernel *kernel, struct expr **known, struct stmt *list)
 {
     for (struct stmt *stmt = list; stmt; stmt = stmt->next) {
         struct expr *first = stmt->first ? annotate(kernel, known, stmt->first) : NULL;
-        if (stmt_is_loop(stmt))
+        struct expr **before = stmt_is_loop(stmt) ? copy_of(kernel, known) : NULL;
+        if (before)
             forget_assigned(kernel, known, stmt->body);
         for (int i = 0; i < COUNT(stmt->exprs); i++)
             if (stmt->exprs[i])
@@ -90,9 +141,8 @@ static void walk(struct kernel *kernel, struct expr **known, struct stmt *list)
             known[stmt->variable->id] = if_small(stmt->value->closed);
         } else if (stmt->kind == STMT_IF) {
             walk_branches(kernel, known, stmt);
-        } else if (stmt_is_loop(stmt)) {
-            walk(kernel, known, stmt->body);
-            forget_assigned(kernel, known, stmt->body);
+        } else if (before) {
+            walk_loop(kernel, known, before, stmt);
         }
     }
 }

@@ -3,7 +3,7 @@
 #include "compiler/analysis/liveness.h"
 #include "compiler/ir/math.h"
 
-enum { VECTOR_BYTES = 32, CACHE_LINE_BYTES = 64, UNKNOWN_TRIPS = 64 };
+enum { VECTOR_BYTES = 32, CACHE_LINE_BYTES = 64, UNKNOWN_TRIPS = 64, WINDOW_TRIPS = 3 };
 
 /* A chain of floating-point operations idles the processor for about this many instructions. */
 static const double CHAIN_COST = 10, MISS_COST = 4, DIVERGENCE_FACTOR = 1.3;
@@ -11,12 +11,17 @@ static const double CHAIN_COST = 10, MISS_COST = 4, DIVERGENCE_FACTOR = 1.3;
 /* Moving one lane in or out of a vector, which only one or two of the processor's ports can do. */
 static const double SCATTERED_COST = 2.5, DIVERGENT_WASTE = 2;
 
+/* A sum that keeps its order is often over a short list, whose last trips are scalar anyway. So
+ * lanes must save this much of each trip. */
+static const double IN_ORDER_MARGIN = 14;
+
 /* A vector's cost is `fixed + lanes * per_lane`. With no variance, all is scalar and fixed. */
 struct meter {
     const struct variance *variance;
     double fixed, per_lane;
     double waste; /* lanes that do the work of `per_lane`, for each one that needs it */
     int widest_bytes;
+    bool has_chain;
 };
 
 bool jumps_with(const struct kernel *kernel, struct expr *offset, const struct variable *counter)
@@ -29,9 +34,16 @@ bool jumps_with(const struct kernel *kernel, struct expr *offset, const struct v
            bytes >= CACHE_LINE_BYTES || bytes <= -CACHE_LINE_BYTES;
 }
 
-static double trips_of(const struct stmt *loop)
+/* One that goes from -r to r is most likely a filter's window. */
+static double trips_of(const struct kernel *kernel, const struct stmt *loop)
 {
-    return loop->trips ? (double)MIN(loop->trips, 4L * UNKNOWN_TRIPS) : UNKNOWN_TRIPS;
+    if (loop->trips || !loop->value)
+        return loop->trips ? (double)MIN(loop->trips, 4L * UNKNOWN_TRIPS) : UNKNOWN_TRIPS;
+    struct polynomial ends = polynomial_of(kernel, loop->first),
+                      limit = polynomial_of(kernel, for_limit(loop));
+    bool is_window = ends.count && polynomial_add(&ends, &limit, 1) &&
+                     (!ends.count || (ends.count == 1 && !ends.monomials[0].count));
+    return is_window ? WINDOW_TRIPS : UNKNOWN_TRIPS;
 }
 
 static void measure_expr(struct meter *meter, struct expr *expr, double times);
@@ -91,6 +103,10 @@ static void measure_own(struct meter *meter, const struct stmt *stmt, double tim
         measure_access(meter, stmt->offset, stmt->value->type, times);
     if (stmt->value)
         measure_expr(meter, stmt->value, times);
+    if (meter->variance && stmt->variable && set_has(&meter->variance->in_order, stmt->variable)) {
+        meter->per_lane += times;
+        meter->has_chain = true;
+    }
     if (stmt->kind == STMT_FOR && meter->variance) {
         measure_expr(meter, stmt->first, 0);
         measure_expr(meter, stmt->step, 0);
@@ -116,7 +132,7 @@ static int count_misses(const struct kernel *kernel, const struct stmt *loop)
 static void measure_list(struct meter *meter, const struct stmt *list, double times)
 {
     for (; list; list = list->next) {
-        double inner = stmt_is_loop(list) ? times * trips_of(list) : times;
+        double inner = stmt_is_loop(list) ? times * trips_of(meter->variance->kernel, list) : times;
         double waste = meter->waste;
         if (stmt_diverges(meter->variance, list)) {
             meter->waste = stmt_is_loop(list) ? DIVERGENT_WASTE : waste;
@@ -139,9 +155,11 @@ double vector_cost(const struct variance *variance, int *widest_bytes)
     meter.per_lane += MISS_COST * count_misses(variance->kernel, loop);
     *widest_bytes = meter.widest_bytes;
     int lanes = VECTOR_BYTES / meter.widest_bytes;
-    if (loop->trips && loop->trips < lanes)
+    double trips = trips_of(variance->kernel, loop);
+    if (trips < lanes)
         return 1e300;
-    return trips_of(loop) * (meter.fixed / lanes + meter.per_lane);
+    double trip = meter.fixed / lanes + meter.per_lane;
+    return trips * (meter.has_chain ? IN_ORDER_MARGIN + MAX(trip, CHAIN_COST) : trip);
 }
 
 double lane_cost(const struct variance *variance, const struct stmt *list)
@@ -168,5 +186,5 @@ double scalar_cost(struct kernel *kernel, const struct stmt *stmt, double body, 
     if (!stmt_is_loop(stmt)) /* an IF takes one side, and may be mispredicted */
         return meter.fixed + (stmt->kind == STMT_IF ? 2 + 0.6 * (body + other) : 0);
     double pass = meter.fixed + body + 1 + MISS_COST * count_misses(kernel, stmt);
-    return trips_of(stmt) * (has_chain(kernel, stmt) ? MAX(pass, CHAIN_COST) : pass);
+    return trips_of(kernel, stmt) * (has_chain(kernel, stmt) ? MAX(pass, CHAIN_COST) : pass);
 }

@@ -2,14 +2,17 @@
 
 #include "compiler/analysis/cost.h"
 #include "compiler/analysis/dependence.h"
+#include "compiler/analysis/exact.h"
 #include "compiler/analysis/hoist.h"
 #include "compiler/analysis/liveness.h"
 #include "compiler/analysis/packing.h"
 #include "compiler/analysis/reduction.h"
+#include "compiler/analysis/stage.h"
+#include "compiler/analysis/straighten.h"
 
 enum { TILE_ROWS = 4 };
 
-/* Returns false if the loop carries anything but sums whose order does not matter. */
+/* Returns false if the loop carries anything but sums. */
 static bool find_sums(struct kernel *kernel, struct stmt *loop, struct lanes *lanes)
 {
     struct variable_set assigned = assigned_in(loop->body);
@@ -22,19 +25,33 @@ static bool find_sums(struct kernel *kernel, struct stmt *loop, struct lanes *la
             (!type_is_float(variable->type) || set_has(&loop->reorderable, variable) ||
              kernel->fast_math))
             reduction = reduction_in(loop->body, variable);
-        if (reduction == REDUCE_NONE)
+        if (reduction != REDUCE_NONE) {
+            PUSH(kernel->arena, lanes->sums, {variable, reduction});
+        } else if (type_is_float(variable->type) && adds_once(kernel, loop->body, variable)) {
+            set_add(&lanes->in_order, variable);
+            lanes->has_in_order = true;
+        } else {
             return false;
-        PUSH(kernel->arena, lanes->sums, {variable, reduction});
+        }
     }
     return true;
 }
 
-static bool is_parallel(struct kernel *kernel, struct stmt *loop, struct lanes *lanes)
+static bool may_fill_lanes(struct kernel *kernel, struct stmt *loop, struct lanes *lanes)
 {
-    return loop->kind == STMT_FOR && loop->body && !list_breaks(loop->body) &&
-           (!loop->value ||
-            (loop->step->op == OP_CONSTANT && !expr_has_op(loop->value, OP_LOAD))) &&
-           find_sums(kernel, loop, lanes) && !predict_dependence(kernel, loop);
+    if (loop->kind != STMT_FOR || !loop->body || list_breaks(loop->body) ||
+        (loop->value && loop->step->op != OP_CONSTANT) || !find_sums(kernel, loop, lanes))
+        return false;
+    if (loop->value && expr_has_op(loop->value, OP_LOAD) &&
+        (!lanes->has_in_order || types_stored_in(kernel, loop->body)))
+        return false;
+    return !predict_dependence(kernel, loop);
+}
+
+static bool is_parallel(struct kernel *kernel, struct stmt *loop)
+{
+    struct lanes lanes = {0};
+    return may_fill_lanes(kernel, loop, &lanes) && !lanes.has_in_order;
 }
 
 static void clear_lanes(struct kernel *kernel, struct stmt *list)
@@ -67,7 +84,7 @@ static int vectors_for(struct kernel *kernel, const struct stmt *loop, const str
     int size = all_exprs(kernel, loop->body).count;
     if (list_has_loop(loop->body))
         return size > 600 ? 1 : 2;
-    if (size > 60)
+    if (size > 60 || lanes->has_in_order)
         return 1;
     return lanes->sums.count == 1 && size < 30 ? 4 : 2;
 }
@@ -101,6 +118,24 @@ static bool may_not_reorder(struct kernel *kernel, struct stmt *loop)
     return (writes && !loop->is_simd) || loop->dimension >= 0;
 }
 
+/* Trips outside the runs are scalar, so straightening must gain enough to risk that. */
+static bool prefers_straight(struct kernel *kernel, struct stmt *loop, struct lanes *lanes,
+                             double *cost, double otherwise)
+{
+    struct straight *straight = inexact_call(kernel) ? NULL : straighten(kernel, loop);
+    if (!straight)
+        return false;
+    struct variance variance = variance_of(kernel, &straight->loop, NULL, lanes);
+    int widest_bytes;
+    double straight_cost = vector_cost(&variance, &widest_bytes);
+    if (straight_cost > otherwise / 2)
+        return false;
+    lanes->straight = straight;
+    lanes->widest_bytes = widest_bytes;
+    *cost = straight_cost;
+    return true;
+}
+
 static double choose_in_list(struct kernel *kernel, struct stmt *list);
 
 /* Returns the cost of the best way to run the statement. */
@@ -109,22 +144,26 @@ static double choose(struct kernel *kernel, struct stmt *stmt)
     double scalar = scalar_cost(kernel, stmt, choose_in_list(kernel, stmt->body),
                                 choose_in_list(kernel, stmt->other));
     struct lanes lanes = {.rows = 1};
-    if (!is_parallel(kernel, stmt, &lanes) || stmt->step->op != OP_CONSTANT ||
+    if (!may_fill_lanes(kernel, stmt, &lanes) || stmt->step->op != OP_CONSTANT ||
         (kernel->ordered && may_not_reorder(kernel, stmt)))
         return scalar;
     struct variance variance = variance_of(kernel, stmt, NULL, &lanes);
     double vector = vector_cost(&variance, &lanes.widest_bytes);
-    if (suits_cc(kernel, &variance))
+    bool stays = suits_cc(kernel, &variance);
+    if (prefers_straight(kernel, stmt, &lanes, &vector, MIN(vector, scalar)))
+        stays = false;
+    if (stays)
         return MIN(vector, scalar);
-    if (vector >= scalar || lanes_walk_rows(kernel, stmt, true))
+    struct stmt *in_lanes = lanes.straight ? &lanes.straight->loop : stmt;
+    if (vector >= scalar || lanes_walk_rows(kernel, in_lanes, true))
         return scalar;
     clear_lanes(kernel, stmt->body);
-    lanes.vectors = vectors_for(kernel, stmt, &lanes);
-    if (lanes_walk_rows(kernel, stmt, false)) {
+    lanes.vectors = vectors_for(kernel, in_lanes, &lanes);
+    if (lanes_walk_rows(kernel, in_lanes, false)) {
         lanes.vectors = 1;
         lanes.widest_bytes = 8;
     }
-    stmt->lanes = NEW(kernel->arena, struct lanes);
+    stmt->lanes = in_lanes->lanes = NEW(kernel->arena, struct lanes);
     *stmt->lanes = lanes;
     return vector;
 }
@@ -154,9 +193,9 @@ static bool rows_share_loads(struct kernel *kernel, const struct variance *varia
 static void try_tile(struct kernel *kernel, struct stmt *rows)
 {
     struct stmt *loop = rows->body;
-    if (kernel->ordered || !loop || loop->next || !loop->lanes ||
-        !is_parallel(kernel, rows, &(struct lanes){0}) || expr_uses(loop->first, rows->variable) ||
-        expr_may_trap(loop->first) ||
+    if (kernel->ordered || !loop || loop->next || !loop->lanes || loop->lanes->straight ||
+        loop->lanes->has_in_order || !is_parallel(kernel, rows) ||
+        expr_uses(loop->first, rows->variable) || expr_may_trap(loop->first) ||
         (loop->value && (expr_uses(loop->value, rows->variable) || expr_may_trap(loop->value))) ||
         all_exprs(kernel, loop->body).count > 200)
         return;
@@ -172,9 +211,8 @@ static void choose_grid(struct kernel *kernel)
 {
     struct variable_set counters = assigned_in(kernel->body);
     for (struct stmt *loop = kernel->body; loop && !loop->next; loop = loop->body) {
-        struct lanes lanes = {0};
         if (loop->dimension < 0 &&
-            (!is_parallel(kernel, loop, &lanes) || !loop->value->stable || !loop->first->stable ||
+            (!is_parallel(kernel, loop) || !loop->value->stable || !loop->first->stable ||
              expr_uses_any(loop->first, &counters) || expr_uses_any(for_limit(loop), &counters)))
             return;
         loop->in_grid = true;
@@ -189,9 +227,15 @@ void choose_layout(struct kernel *kernel)
     for (int i = 0; i < all.count; i++)
         try_tile(kernel, all.items[i]);
     hoist_limits(kernel);
-    for (int i = 0; i < all.count; i++)
-        if (all.items[i]->lanes && all.items[i]->lanes->rows == 1)
-            all.items[i]->lanes->packing = find_packing(kernel, all.items[i]);
+    for (int i = 0; i < all.count; i++) {
+        struct lanes *lanes = all.items[i]->lanes;
+        if (!lanes || lanes->straight)
+            continue;
+        if (lanes->rows == 1 && !lanes->has_in_order)
+            lanes->packing = find_packing(kernel, all.items[i]);
+        if (!lanes->packing && !kernel->ordered)
+            find_stages(kernel, all.items[i], lanes->rows > 1 ? all.items[i - 1] : NULL);
+    }
 }
 
 const struct stmt *fastest_in_grid(struct kernel *kernel)

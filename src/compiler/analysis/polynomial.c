@@ -135,12 +135,11 @@ bool polynomial_stride(const struct polynomial *polynomial, const struct variabl
 
 static struct expr *linearised(struct kernel *kernel, struct expr *expr);
 
-static struct expr *linear_offset(struct kernel *kernel, struct expr *offset)
+struct expr *polynomial_expr(struct kernel *kernel, const struct polynomial *polynomial)
 {
-    struct polynomial polynomial = polynomial_of(kernel, offset);
     struct expr *sum = ir_integer(kernel, TYPE_I64, 0);
-    for (int m = 0; m < polynomial.count; m++) {
-        const struct monomial *monomial = &polynomial.monomials[m];
+    for (int m = 0; m < polynomial->count; m++) {
+        const struct monomial *monomial = &polynomial->monomials[m];
         struct expr *product = ir_integer(kernel, TYPE_I64, monomial->coefficient);
         for (int f = 0; f < monomial->count; f++)
             product =
@@ -149,6 +148,12 @@ static struct expr *linear_offset(struct kernel *kernel, struct expr *offset)
         sum = ir_binary(kernel, OP_ADD, sum, product);
     }
     return sum;
+}
+
+static struct expr *linear_offset(struct kernel *kernel, struct expr *offset)
+{
+    struct polynomial polynomial = polynomial_of(kernel, offset);
+    return polynomial_expr(kernel, &polynomial);
 }
 
 static struct expr *linearised(struct kernel *kernel, struct expr *expr)

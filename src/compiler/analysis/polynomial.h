@@ -25,6 +25,7 @@ bool is_linear(const struct kernel *kernel, const struct expr *expr);
 bool may_wrap(const struct kernel *kernel, const struct expr *expr);
 
 struct polynomial polynomial_of(const struct kernel *kernel, struct expr *expr);
+struct expr *polynomial_expr(struct kernel *kernel, const struct polynomial *polynomial); /* i64 */
 
 /* Adds `scale` times `more`. Returns false if the result would be too long. */
 bool polynomial_add(struct polynomial *sum, const struct polynomial *more, int64_t scale);

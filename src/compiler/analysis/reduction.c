@@ -163,3 +163,29 @@ enum reduction reduction_in(struct stmt *list, const struct variable *variable)
             return reduction;
     return REDUCE_NONE;
 }
+
+struct expr *added_term(const struct stmt *assign)
+{
+    const struct expr *value = assign->value;
+    if (value->op != OP_ADD && value->op != OP_SUBTRACT)
+        return NULL;
+    int own = value->op == OP_ADD && value->operands[1]->variable == assign->variable;
+    struct expr *term = value->operands[!own];
+    return value->operands[own]->variable == assign->variable && !expr_uses(term, assign->variable)
+               ? term
+               : NULL;
+}
+
+bool adds_once(struct kernel *kernel, struct stmt *list, const struct variable *variable)
+{
+    stmt_list all = all_stmts(kernel, list);
+    int updates = 0;
+    for (int i = 0; i < all.count; i++) {
+        const struct stmt *stmt = all.items[i];
+        struct variable_set inner = assigned_in(stmt_is_loop(stmt) ? stmt->body : NULL);
+        if (set_has(&inner, variable) || (stmt->variable == variable && !added_term(stmt)))
+            return false;
+        updates += stmt->variable == variable;
+    }
+    return updates == 1 && only_reduces(list, variable, REDUCE_ADD);
+}

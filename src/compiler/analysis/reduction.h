@@ -10,4 +10,10 @@ bool only_reduces(struct stmt *list, const struct variable *variable, enum reduc
 /* The reduction that the list applies to the variable, or REDUCE_NONE. */
 enum reduction reduction_in(struct stmt *list, const struct variable *variable);
 
+/* The term that an assignment adds to its variable or takes from it; null if it does otherwise. */
+struct expr *added_term(const struct stmt *assign);
+
+/* Whether one such assignment, outside inner loops, is all that the list does with the variable. */
+bool adds_once(struct kernel *kernel, struct stmt *list, const struct variable *variable);
+
 #endif

@@ -55,7 +55,7 @@ static bool spread(struct variance *variance, const struct stmt *list,
 {
     bool changed = false;
     for (const struct stmt *stmt = list; stmt; stmt = stmt->next) {
-        if (stmt->kind == STMT_ASSIGN)
+        if (stmt->kind == STMT_ASSIGN && !set_has(&variance->in_order, stmt->variable))
             changed |= mark(variance, stmt->variable,
                             expr_varies(variance, stmt->value) |
                                 (set_has(kept, stmt->variable) ? BY_LANE : 0));
@@ -78,7 +78,7 @@ static bool spread(struct variance *variance, const struct stmt *list,
 struct variance variance_of(const struct kernel *kernel, const struct stmt *loop,
                             const struct stmt *rows, const struct lanes *lanes)
 {
-    struct variance variance = {.kernel = kernel, .loop = loop};
+    struct variance variance = {.kernel = kernel, .loop = loop, .in_order = lanes->in_order};
     mark(&variance, loop->variable, BY_LANE);
     if (rows)
         mark(&variance, rows->variable, BY_ROW);

@@ -13,8 +13,9 @@ struct variance {
     const struct kernel *kernel;
     const struct stmt *loop;
     struct variable_set by_lane, by_row;
-    bool is_packed; /* lanes hold any iterations, and not consecutive ones */
-    bool diverges;  /* some branch or loop inside does */
+    struct variable_set in_order; /* see struct lanes */
+    bool is_packed;               /* lanes hold any iterations, and not consecutive ones */
+    bool diverges;                /* some branch or loop inside does */
 };
 
 /* `rows` may be null. Liveness must be current. */

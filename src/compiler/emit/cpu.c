@@ -63,6 +63,15 @@ static void declare_inputs(struct printer *printer)
     }
 }
 
+static bool has_stages(struct kernel *kernel)
+{
+    stmt_list all = all_stmts(kernel, kernel->body);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->stage)
+            return true;
+    return false;
+}
+
 static void write_kernel(struct writer *out, const struct unit *unit, int index, enum yoke_isa isa)
 {
     const struct site *site = unit->sites.items[index];
@@ -84,6 +93,8 @@ static void write_kernel(struct writer *out, const struct unit *unit, int index,
     scalar_declare_locals(&printer);
     if (ISAS[isa].streams)
         put(out, "u64 written = 0;");
+    if (ISAS[isa].bytes && has_stages(site->kernel))
+        put(out, "char *const workspace = yoke_workspace();");
     scalar_list(&printer, site->kernel->body);
     if (ISAS[isa].streams)
         put(out, "yoke_end_streams(written);");

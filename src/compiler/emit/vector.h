@@ -39,6 +39,11 @@ struct vectoriser {
     int lanes, rows, vectors;
     int names;                  /* temporaries and masks so far */
     const struct stmt *skipped; /* a list that no active lane runs */
+    const struct stage *stage;  /* of the inner loop being written */
+
+    /* Of tiles that may overlap: the mask of the lanes that store, and how many rows do not. */
+    int fresh_lanes;
+    const char *stale_rows;
 };
 
 #define EACH_COPY(v, copy, in_force)                                                               \
@@ -85,6 +90,24 @@ const char *vector_call(struct vectoriser *v, const struct expr *call,
 struct vectoriser vector_start(struct printer *printer, const struct stmt *loop,
                                const struct stmt *row_loop, int vectors);
 void vector_finish(struct vectoriser *v);
+
+/* These write the trips from `NAME_trip` up to `NAME_trips`, and the counter on the first. */
+void vector_trips(struct printer *printer, struct stmt *loop);
+void vector_declare_counter(struct printer *printer, const struct stmt *loop);
+
+/* vector_tile.c: all trips of a loop that is `in_tile`. */
+void vector_tiles(struct printer *printer, struct stmt *rows);
+
+/* vector_stage.c. Between opening and closing goes the loop's body. */
+bool vector_stages(const struct vectoriser *v, const struct stmt *loop, int mask);
+void vector_declare_stages(struct vectoriser *v); /* as empty */
+void vector_open_stage(struct vectoriser *v, const struct stmt *loop);
+void vector_close_stage(struct vectoriser *v);
+const char *vector_staged(struct vectoriser *v, const struct expr *load,
+                          struct copy copy); /* or null */
+
+/* vector_runs.c: the same trips, of a loop that has a straight twin. */
+void vector_runs(struct printer *printer, struct stmt *loop);
 
 /* vector_pack.c: runs trips from `NAME_trip` on in packed batches, for as long as that pays. */
 void vector_pack(struct printer *printer, struct stmt *loop);

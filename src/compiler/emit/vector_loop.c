@@ -1,9 +1,6 @@
-/* Cuts a loop's iterations into tiles, interleaved vectors, single vectors and a scalar rest. */
+/* Cuts a loop's iterations into interleaved vectors, and the ends that fill none. */
 #include "compiler/emit/vector.h"
 #include "compiler/ir/math.h"
-
-/* Each strip of columns meets this many rows while it is still in the cache. */
-enum { ROWS_PER_STRIP = 64 };
 
 enum { LEAST_ALIGNED_VECTORS = 16, MOST_ALIGNED_NODES = 300 };
 
@@ -90,7 +87,7 @@ static const struct stmt *store_to_align(struct kernel *kernel, struct stmt *loo
     return NULL;
 }
 
-static void declare_counter(struct printer *printer, const struct stmt *loop)
+void vector_declare_counter(struct printer *printer, const struct stmt *loop)
 {
     const char *name = variable_name(printer, loop->variable);
     put(printer->out, "const i64 %s = %s;", name,
@@ -129,7 +126,7 @@ static void write_end(struct printer *printer, struct stmt *loop)
         if (loop->lanes->vectors > 1)
             write_vectors(printer, loop, 1);
         put(printer->out, "for (; %s_trip < %s_end; %s_trip++) {", name, name, name);
-        declare_counter(printer, loop);
+        vector_declare_counter(printer, loop);
         scalar_list(printer, loop->body);
         put(printer->out, "}");
     }
@@ -144,7 +141,7 @@ static void write_aligning_end(struct printer *printer, struct stmt *loop, const
     const char *name = variable_name(printer, loop->variable);
     int lanes = vector_lanes(isa, loop->lanes), bytes = type_bytes(store->value->type);
     put(printer->out, "if (%s_trips - %s_trip >= %d) {", name, name, LEAST_ALIGNED_VECTORS * lanes);
-    declare_counter(printer, loop);
+    vector_declare_counter(printer, loop);
     put(printer->out, "const u64 early = -(u64)(%s + %s) %% %d / %d;",
         array_name(printer, store->array), scalar_expr(printer, store->offset), lanes * bytes,
         bytes);
@@ -164,8 +161,7 @@ static bool may_stream(struct kernel *kernel, const struct stmt *loop, const str
     return type_bytes(store->value->type) == loop->lanes->widest_bytes;
 }
 
-/* From trip `NAME_trip` on. */
-static void write_lanes(struct printer *printer, struct stmt *loop)
+void vector_trips(struct printer *printer, struct stmt *loop)
 {
     struct vector_target *target = printer->context;
     const struct stmt *store = target->isa->streams ? store_to_align(printer->kernel, loop) : NULL;
@@ -195,40 +191,9 @@ static void write_packed(struct printer *printer, struct stmt *loop)
         "const u64 %s_trips = %s_all - %s_trip > 3 * YOKE_BATCH ? %s_trip + 3 * YOKE_BATCH : "
         "%s_all;",
         name, name, name, name, name);
-    write_lanes(printer, loop);
+    vector_trips(printer, loop);
     put(printer->out, "}");
     put(printer->out, "}");
-}
-
-static void write_tiles(struct printer *printer, struct stmt *rows)
-{
-    struct writer *out = printer->out;
-    struct stmt *loop = rows->body;
-    const char *row = variable_name(printer, rows->variable),
-               *column = variable_name(printer, loop->variable);
-    scalar_own_range(printer, loop);
-    put(out, "u64 %s_tiled, %s_tiled;", row, column);
-    put(out, "{");
-    struct vectoriser v = vector_start(printer, loop, rows, loop->lanes->vectors);
-    int width = v.lanes * v.vectors;
-    put(out, "%s_tiled = %s_trips / %d * %d;", row, row, v.rows, v.rows);
-    put(out, "%s_tiled = %s_trips / %d * %d;", column, column, width, width);
-    put(out, "for (u64 top = 0; top < %s_tiled; top += %d) {", row, ROWS_PER_STRIP);
-    put(out, "for (u64 %s_trip = 0; %s_trip < %s_tiled; %s_trip += %d) {", column, column, column,
-        column, width);
-    put(out, "for (u64 %s_trip = top; %s_trip < %s_tiled && %s_trip < top + %d; %s_trip += %d) {",
-        row, row, row, row, ROWS_PER_STRIP, row, v.rows);
-    vector_body(&v);
-    for (int i = 0; i < 3; i++)
-        put(out, "}");
-    vector_finish(&v);
-    put(out, "}");
-
-    put(out, "for (u64 %s_trip = 0; %s_trip < %s_trips; %s_trip++) {", row, row, row, row);
-    declare_counter(printer, rows);
-    put(out, "u64 %s_trip = %s_trip < %s_tiled ? %s_tiled : 0;", column, row, row, column);
-    write_lanes(printer, loop);
-    put(out, "}");
 }
 
 bool vector_override(struct printer *printer, struct stmt *stmt)
@@ -238,10 +203,12 @@ bool vector_override(struct printer *printer, struct stmt *stmt)
     put(printer->out, "{");
     scalar_own_range(printer, stmt);
     if (stmt->in_tile) {
-        write_tiles(printer, stmt);
+        vector_tiles(printer, stmt);
     } else {
         put(printer->out, "u64 %s_trip = 0;", variable_name(printer, stmt->variable));
-        (stmt->lanes->packing ? write_packed : write_lanes)(printer, stmt);
+        (stmt->lanes->straight  ? vector_runs
+         : stmt->lanes->packing ? write_packed
+                                : vector_trips)(printer, stmt);
     }
     put(printer->out, "}");
     return true;

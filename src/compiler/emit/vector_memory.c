@@ -83,6 +83,9 @@ static const char *masked_place(struct vectoriser *v, const struct address *addr
 
 const char *vector_load(struct vectoriser *v, struct expr *load, struct copy copy)
 {
+    const char *staged = vector_staged(v, load, copy);
+    if (staged)
+        return staged;
     struct address *address = address_of(v, load->array, load->operands[0], load->type, copy);
     const char *type = vector_type(v, load->type), *mask = mask_name(v, copy.mask, copy),
                *text = NULL;

@@ -1,4 +1,5 @@
 /* Writes statements in lanes, turning branches that lanes disagree on into masks. */
+#include "compiler/analysis/reduction.h"
 #include "compiler/emit/vector.h"
 
 enum { CHEAP_BRANCH_NODES = 24, MOST_UNROLLED_NODES = 800 };
@@ -45,6 +46,21 @@ static void write_assign(struct vectoriser *v, const struct variable *variable, 
     }
 }
 
+/* An idle lane's term is the zero that changes no sum, not even another zero's sign. */
+static void write_in_order(struct vectoriser *v, const struct stmt *assign, const struct flow *flow)
+{
+    enum type type = assign->variable->type;
+    bool adds = assign->value->op == OP_ADD;
+    EACH_COPY (v, copy, flow->mask) {
+        const char *terms = vector_value(v, added_term(assign), copy);
+        if (flow->mask)
+            terms = mask_blend(v, type, mask_name(v, flow->mask, copy), terms,
+                               vector_repeated(v, type, adds ? "-0.0" : "0.0"));
+        put(v->out, "yoke_in_order(%s, %s, %s);", variable_name(v->printer, assign->variable),
+            adds ? "+=" : "-=", terms);
+    }
+}
+
 /* All loads come before any store, so that cc can share them between copies. */
 static void write_store(struct vectoriser *v, const struct stmt *store, const struct flow *flow)
 {
@@ -52,8 +68,13 @@ static void write_store(struct vectoriser *v, const struct stmt *store, const st
     EACH_COPY (v, copy, flow->mask)
         PUSH(v->out->arena, values, vector_value(v, store->value, copy));
     const char **value = values.items;
-    EACH_COPY (v, copy, flow->mask)
+    EACH_COPY (v, copy, v->fresh_lanes ? v->fresh_lanes : flow->mask) {
+        if (v->stale_rows)
+            put(v->out, "if (%s <= %d) {", v->stale_rows, copy.row);
         vector_store(v, store, *value++, copy);
+        if (v->stale_rows)
+            put(v->out, "}");
+    }
 }
 
 int vector_narrow(struct vectoriser *v, int mask, struct expr *condition)
@@ -159,6 +180,12 @@ static void write_loop(struct vectoriser *v, struct stmt *loop, const struct flo
     struct kernel *kernel = v->printer->kernel;
     struct flow inner = *flow;
     inner.loop_mask = 0;
+    if (vector_stages(v, loop, flow->mask)) {
+        vector_open_stage(v, loop);
+        write_list(v, loop->body, &inner);
+        vector_close_stage(v);
+        return;
+    }
     if (stmt_diverges(&v->variance, loop))
         inner.mask = inner.loop_mask = vector_narrow(v, flow->mask, NULL);
     add_kept(&v->variance, loop, loop->body, &inner.kept);
@@ -200,7 +227,9 @@ static void write_break(struct vectoriser *v, const struct flow *flow)
 static void write_stmt(struct vectoriser *v, struct stmt *stmt, const struct flow *flow)
 {
     scalar_line_mark(v->printer, stmt->line);
-    if (stmt->kind == STMT_ASSIGN)
+    if (stmt->kind == STMT_ASSIGN && set_has(&v->layout->in_order, stmt->variable))
+        write_in_order(v, stmt, flow);
+    else if (stmt->kind == STMT_ASSIGN)
         write_assign(v, stmt->variable, stmt->value, flow);
     else if (stmt->kind == STMT_STORE)
         write_store(v, stmt, flow);
@@ -248,6 +277,8 @@ void vector_declare(struct vectoriser *v)
     declare_counters(v, v->loop, v->lanes);
     if (v->row_loop)
         declare_counters(v, v->row_loop, 0);
+    else
+        vector_declare_stages(v);
     struct variable_set fresh = assigned_in(v->loop->body);
     for (int i = 0; i < v->layout->sums.count; i++)
         set_remove(&fresh, v->layout->sums.items[i].variable);

@@ -171,13 +171,24 @@ struct packing {
     int least_waste; /* idle lane-trips for each iteration, above which sorting by them pays */
 };
 
+/* The vectors that an inner FOR's first pass copies to the workspace, for its later passes. */
+struct stage {
+    LIST(struct expr *) loads;
+    int number;       /* among those under the same lanes */
+    bool serves_rows; /* the passes are those of a strip of tiles, and not of one iteration */
+};
+
 /* How CPU kernels run a FOR whose iterations fill vector lanes. */
 struct lanes {
     int widest_bytes; /* of the values that differ by lane */
     int vectors;      /* interleaved, to hide latency */
     int rows;         /* iterations of the enclosing loop, jammed into a register tile */
+    int stages;       /* inner loops that have one */
     LIST(struct lane_sum) sums;
-    struct packing *packing; /* or null */
+    struct variable_set in_order; /* scalar sums, to which the lanes add their terms one by one */
+    bool has_in_order;
+    struct packing *packing;   /* or null */
+    struct straight *straight; /* if set, it is what runs in lanes */
 };
 
 struct stmt {
@@ -206,7 +217,26 @@ struct stmt {
 
     struct variable_set live_before, live_after; /* see liveness.h */
     struct lanes *lanes;                         /* see layout.h */
+    struct stage *stage;                         /* see stage.h */
     bool in_tile, in_grid;
+};
+
+enum premise_kind { PREMISE_WITHIN, PREMISE_NOT_ZERO, PREMISE_QUOTIENT, PREMISE_HIGH_BITS };
+
+/* What must hold of a linear form throughout a run of trips. On the run's first trip the form goes
+ * from `low` to `high`, as inner loops turn, and each trip adds `slope`. */
+struct premise {
+    enum premise_kind kind;
+    struct expr *low, *high;
+    int64_t slope, least, most;
+    struct expr *divisor;                 /* for HIGH_BITS, it must be a power of two */
+    struct variable *quotient, *multiple; /* the run's own; `multiple` is quotient * divisor */
+};
+
+/* A twin of a FOR, which does the same on the trips where its premises hold. */
+struct straight {
+    struct stmt loop;
+    LIST(struct premise) premises;
 };
 
 struct kernel {
