@@ -13,3 +13,10 @@ if(MPI_C_FOUND)
   add_library(call_cost OBJECT place/call_cost.c resident/by_hand.c balance/bare_mpi.c)
   target_link_libraries(call_cost MPI::MPI_C)
 endif()
+
+# Likewise, with cc and its widest vectors.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  file(GLOB BY_HAND CONFIGURE_DEPENDS hand/*.c)
+  add_library(vectors_by_hand OBJECT ${BY_HAND})
+  target_compile_options(vectors_by_hand PRIVATE -fopenmp -O0 -Wno-unknown-pragmas)
+endif()

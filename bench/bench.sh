@@ -15,12 +15,14 @@ trap 'rm -rf "$WORK"' EXIT
 cd "$WORK"
 export PATH=$BUILD/bin:$PATH LC_ALL=C YOKE_DEVICES=cpu YOKE_SUMMARY=0
 
-# NAME, the speed-up that yoke aims for, the source, and its flags.
-PROGRAMS="pairs 4 pairs
+# NAME, the speed-up that yoke aims for, the source, and its flags. Those named after their source
+# make up the geometric mean, but for `launches`, which times no loop.
+PROGRAMS="pairs 6 pairs
+escape 6 escape
+product 6 product
+$(for name in layer lu singular sparse stencil wave options blur edges life fir kmeans dynamics \
+    pagerank spheres; do echo "$name 0.97 $name"; done)
 pairs-double - pairs -DREAL=double -DSQRT=sqrt
-escape 4 escape
-product 3 product
-stencil 0.95 stencil
 launches 1.5 launches"
 
 # build_checked SOURCE [FLAGS]: leaves yoke's build, once it has given the result of cc.
@@ -44,26 +46,51 @@ timed() {
     cat one >>"$1.times"
 }
 
-compare_with_peers() {
-    local name=$1 target=$2 peer best=gcc round speed=""
-    build_checked "${@:3}"
+# build_rivals NAME SOURCE [FLAGS]: leaves them in RIVALS. The one by hand is checked without fused
+# multiply-add, and timed with it.
+build_rivals() {
+    local peer input=("${FLAGS[@]}" "$BENCH/programs/$2.c" "${@:3}" -lm)
+    RIVALS=(gcc clang-19 yoke gcc-fast clang-19-fast polly)
     for peer in gcc clang-19; do
-        $peer "${FLAGS[@]}" "$BENCH/programs/$3.c" "${@:4}" -lm -o $peer
+        $peer "${input[@]}" -o $peer
+        $peer -ffast-math "${input[@]}" -o $peer-fast
     done
+    clang-19 -mllvm -polly "${input[@]}" -o polly
+    if [ -f "$BENCH/hand/$1.c" ] && [ "$(uname -m)" = x86_64 ]; then
+        gcc -DBY_HAND "$BENCH/hand/$1.c" -ffp-contract=off "${input[@]}" -o hand
+        checked ./hand
+        gcc -DBY_HAND "$BENCH/hand/$1.c" "${input[@]}" -o hand
+        RIVALS+=(hand)
+    fi
+}
+
+faster() { if holds "$(median "$1") <= $(median "$2")"; then echo "$1"; else echo "$2"; fi; }
+
+compare_with_peers() {
+    local name=$1 target=$2 rival best round control speed="" hand=-
+    build_checked "${@:3}"
+    build_rivals "$name" "${@:3}"
     for ((round = 0; round < ROUNDS; round++)); do
-        timed gcc ./gcc
-        timed clang-19 ./clang-19
-        timed yoke ./yoke
-        holds "$(median gcc) <= $(median clang-19)" || ((round)) || best=clang-19
-        timed control ./$best
+        for rival in "${RIVALS[@]}"; do timed "$rival" "./$rival"; done
+        ((round)) || best=$(faster gcc clang-19)
+        timed control "./$best"
     done
-    local control
-    control=$(ratio control $best)
-    holds "$(median gcc) <= $(median clang-19)" && best=gcc || best=clang-19
-    [ "$target" = - ] || speed="${target}x $(verdict "$(ratio $best yoke) >= $target")"
-    printf '%-13s %7.3f %7.3f %7.3f %8sx %7sx  %-12s %6.1f %7.1f  %s\n' "$name" "$(median gcc)" \
-        "$(median clang-19)" "$(median yoke)" "$(ratio $best yoke)" "$control" "$speed" \
+    control=$(ratio control "$best")
+    best=$(faster gcc clang-19)
+    [ "$target" = - ] || speed="${target}x $(verdict "$(ratio "$best" yoke) >= $target")"
+    [ ! -f hand.times ] || hand=$(ratio "$best" hand)x
+    [[ $name != "$3" || $name == launches ]] || { ratio "$best" yoke && echo; } >>speed-ups
+    printf '%-13s %7.3f %7.3f %7.3f %8sx %7sx  %-12s %8sx %6sx %8s %6.1f %7.1f  %s\n' "$name" \
+        "$(median gcc)" "$(median clang-19)" "$(median yoke)" "$(ratio "$best" yoke)" "$control" "$speed" \
+        "$(ratio "$best" "$(faster gcc-fast clang-19-fast)")" "$(ratio "$best" polly)" "$hand" \
         "$(median gcc 2)" "$(median yoke 2)" "$(verdict "$(median yoke 2) <= 1.1 * $(median gcc 2) + 20")"
+}
+
+print_mean() {
+    local mean count
+    count=$(wc -l <speed-ups)
+    mean=$(awk '{ sum += log($1) } END { printf "%.2f", exp(sum / NR) }' speed-ups)
+    ((count < 15)) || echo "geometric mean of $count: ${mean}x; 2.5x $(verdict "$mean >= 2.5")"
 }
 
 # on_ranks SERIES RANKS THREADS: notes the time in loops or, where none lifts, the program's own.
@@ -120,7 +147,7 @@ wanted() { [ -z "$NAMES" ] || [[ " $NAMES " == *" $1 "* ]]; }
 NAMES=$*
 # A suite is a folder with a script of the same name.
 SUITES=$(cd "$BENCH" && for folder in *; do [ ! -x "$folder/$folder.sh" ] || echo "$folder"; done | xargs)
-KNOWN="$(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks resident $SUITES"
+KNOWN="loops $(cut -d' ' -f1 <<<"$PROGRAMS" | xargs) ranks resident $SUITES"
 for name; do
     [[ " $KNOWN " == *" $name "* ]] && continue
     echo "bench: there is no '$name'; use $KNOWN" >&2
@@ -138,12 +165,14 @@ done
 
 yoke devices | sed -n 's/^cpu *//p'
 echo "gcc $(gcc -dumpfullversion), clang $(clang-19 -dumpversion), ${FLAGS[*]}, ${OMP_NUM_THREADS:-$(nproc)} threads"
-if [ -z "$NAMES" ] || grep -qE "^(${NAMES// /|}) " <<<"$PROGRAMS"; then
-    printf '\n%-13s %7s %7s %7s %9s %8s  %-12s %6s %7s  %s\n' "" "gcc s" "clang s" "yoke s" speed-up \
-        control target "gcc MB" "yoke MB" "10% + 20 MB"
+if wanted loops || grep -qE "^(${NAMES// /|}) " <<<"$PROGRAMS"; then
+    printf '\n%-13s %7s %7s %7s %9s %8s  %-12s %9s %7s %8s %6s %7s  %s\n' "" "gcc s" "clang s" "yoke s" \
+        speed-up control target fast-math Polly "by hand" "gcc MB" "yoke MB" "10% + 20 MB"
+    touch speed-ups
     while read -r -a program; do
-        if wanted "${program[0]}"; then compare_with_peers "${program[@]}"; fi
+        if wanted loops || wanted "${program[0]}"; then compare_with_peers "${program[@]}"; fi
     done <<<"$PROGRAMS"
+    [ ! -s speed-ups ] || print_mean
 fi
 if wanted ranks; then
     printf '\n%-13s %9s %9s %8s %8s  %s\n' "" "1 rank s" "2 ranks s" ratio control target
