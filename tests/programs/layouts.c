@@ -122,6 +122,28 @@ static void neighbours(int n)
     free(force);
 }
 
+static const int ACROSS[] = {0, 1, 0, -1, 0, 1, -1}, OPPOSITE[7] = {0, 3, 4, 1, 2, 6, 5};
+static const signed char PAIRS[7][2] = {{1, -2}, {3}, {5, 6}, {(signed char)200, 7}, {8, 9}};
+static const short NAMED[7] = {[3] = 4, 5, [1] = 2};
+
+/* Tables are read as the loop is compiled, where their initialisers are plain. */
+static void lattice(int n)
+{
+    float *from = zeroed((size_t)7 * n, sizeof *from), *to = zeroed((size_t)7 * n, sizeof *to);
+    FILL(float, from, 7 * n);
+#pragma omp parallel for /* anywhere */
+    for (int x = 0; x < n; x++) {
+        float near[7];
+        for (int q = 0; q < 7; q++)
+            near[q] = from[q * n + (x - ACROSS[q] + n) % n];
+        for (int q = 0; q < 7; q++)
+            to[q * n + x] = near[OPPOSITE[q]] * (float)(PAIRS[q][0] + 3 * PAIRS[q][1] + NAMED[q]);
+    }
+    show(__func__, to, sizeof *to * 7 * n);
+    free(from);
+    free(to);
+}
+
 int main(void)
 {
     static const int SIZES[] = {3, 15, 32, 33, 71};
@@ -132,6 +154,7 @@ int main(void)
         filter(2 * SIZES[i], 9, i);
         flattened(SIZES[i], 9);
         neighbours(SIZES[i]);
+        lattice(SIZES[i]);
     }
     product(530, 40, 3);   /* more than one strip of rows */
     product(9, 33, 17000); /* more than the workspace holds */

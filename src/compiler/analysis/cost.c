@@ -58,10 +58,14 @@ static void measure_access(struct meter *meter, struct expr *offset, enum type t
         return;
     }
     struct polynomial polynomial = polynomial_of(variance->kernel, offset);
-    for (int m = 0; m < polynomial.count; m++)
-        for (int f = 0; f < polynomial.monomials[m].count; f++)
-            if (polynomial.monomials[m].factors[f]->variable != variance->loop->variable)
-                measure_expr(meter, polynomial.monomials[m].factors[f], times);
+    for (int m = 0; m < polynomial.count; m++) {
+        for (int f = 0; f < polynomial.monomials[m].count; f++) {
+            struct expr *factor = polynomial.monomials[m].factors[f];
+            bool is_hoisted = factor->stable && !expr_varies(variance, factor);
+            if (!is_hoisted && factor->variable != variance->loop->variable)
+                measure_expr(meter, factor, times);
+        }
+    }
     if (pattern_of(variance, offset, type) == PATTERN_SCATTERED)
         meter->per_lane += SCATTERED_COST * times * meter->waste;
     else

@@ -194,6 +194,10 @@ struct value read_row_pointer(struct lowering *lower, struct place place, struct
 /* switch.c */
 void lower_switch(struct lowering *lower, CXCursor statement);
 
+/* table.c: what a place in memory holds, if it is in a constant table; else null. */
+struct expr *table_entry(struct lowering *lower, struct place place, enum type type);
+bool indexes_table(CXCursor cursor, void *counter); /* by just that variable; for cursor_any */
+
 /* unroll.c: returns false, having done nothing, if the loop is not one to unroll. */
 bool lower_unrolled(struct lowering *lower, struct for_parts parts);
 

@@ -225,6 +225,9 @@ struct value place_read(struct lowering *lower, struct place place)
         return (struct value){.target = pointed_at(lower, place_address(lower, place).target)};
     enum type type = number_type(lower, place.type);
     if (place.kind == PLACE_MEMORY) {
+        struct expr *entry = table_entry(lower, place, type);
+        if (entry)
+            return (struct value){.number = entry};
         struct variable *known =
             place.member && !type_is_float(type) ? peek(lower, place, type) : NULL;
         return (struct value){.number =

@@ -1,4 +1,5 @@
-/* Unrolls loops with constant bounds. Tiny ones, as over a 3 by 3 window, always are. Longer ones
+/* Unrolls loops with constant bounds. Tiny ones, as over a 3 by 3 window, always are, and so are
+ * short ones that go through a constant table. Longer ones
  * are only on a second try, when a private array needs it: that lives in one variable for each
  * element, so its subscripts must be constants. */
 #include "compiler/front/lower.h"
@@ -55,15 +56,15 @@ static void assume_value(struct lowering *lower, struct place counter, struct ex
 }
 
 /* The counter's value on each trip, and then its last. Empty if they are not a few constants. */
-static expr_list values_of(struct lowering *lower, struct for_parts parts, struct place counter)
+static expr_list values_of(struct lowering *lower, struct for_parts parts, struct place counter,
+                           int most)
 {
     expr_list values = {0};
     struct stmt **tail = lower->tail, *effects = NULL;
     lower->tail = &effects;
     bool ended = false;
     for (struct expr *value = assigned_by(lower, parts.start, counter);
-         value && values.count <= (lower->attempt.unrolls ? MOST_TRIPS : TINY_TRIPS);
-         value = assigned_by(lower, parts.advance, counter)) {
+         value && values.count <= most; value = assigned_by(lower, parts.advance, counter)) {
         PUSH(lower->arena, values, value);
         assume_value(lower, counter, value);
         const struct expr *stays = lower_condition(lower, parts.condition);
@@ -90,7 +91,10 @@ bool lower_unrolled(struct lowering *lower, struct for_parts parts)
     if (counter.kind != PLACE_PRIVATE || counter.type.kind < CXType_Char_U ||
         counter.type.kind > CXType_LongLong)
         return false;
-    expr_list values = values_of(lower, parts, counter);
+    int most = lower->attempt.unrolls                             ? MOST_TRIPS
+               : cursor_any(parts.body, indexes_table, &variable) ? TINY_COPIES
+                                                                  : TINY_TRIPS;
+    expr_list values = values_of(lower, parts, counter, most);
     int trips = values.count - 1, copies = MAX(lower->copies, 1);
     if (!values.count || (!lower->attempt.unrolls && copies * trips > TINY_COPIES))
         return false;
