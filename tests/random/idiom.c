@@ -105,7 +105,7 @@ static void write_window(struct generator *g)
 {
     const char *counter = g->counters.items[g->counters.count - 1].text,
                *row = g->counters.count > 1 ? g->counters.items[g->counters.count - 2].text : "0",
-               *reach = any_word(g, "1 2 3 step"), *d = TEXT(g, "d%d", ++g->names);
+               *reach = any_word(g, "1 2 3 step"), *d = TEXT(g, "by%d", ++g->names);
     struct term sum = {TEXT(g, "v%d", ++g->names), read_only(g)->type < F32 ? U32 : F64, 0};
     line(g, "%s %s = 0;", TYPE_NAMES[sum.type], sum.text);
     int form = below(g, 3);
@@ -134,14 +134,15 @@ static void write_search(struct generator *g)
                *type = any_word(g, "int long unsigned"), *real = any_word(g, "float double");
     int n = ++g->names;
     line(g, "%s best%d = %d; %s least%d = 1e30;", type, n, below(g, 3), real, n);
-    line(g, "for (%s c%d = %d; c%d < (%s)(p + step); c%d++) {", type, n, below(g, 3), n, type, n);
+    line(g, "for (%s centre%d = %d; centre%d < (%s)(p + step); centre%d++) {", type, n, below(g, 3),
+         n, type, n);
     line(g, "%s far%d = 0;", real, n);
     open_for(g, one_in(g, 2));
     const char *k = g->counters.items[g->counters.count - 1].text;
     line(g, "far%d += (%s)%s * %s;", n, real, element_at(g, read, own, k).text,
-         element_at(g, read, TEXT(g, "c%d", n), k).text);
+         element_at(g, read, TEXT(g, "centre%d", n), k).text);
     close_for(g);
-    line(g, "if (far%d < least%d) { least%d = far%d; best%d = c%d; }", n, n, n, n, n, n);
+    line(g, "if (far%d < least%d) { least%d = far%d; best%d = centre%d; }", n, n, n, n, n, n);
     line(g, "}");
     write_result(g, element_at(g, read, TEXT(g, "best%d", n), own));
 }

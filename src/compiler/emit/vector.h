@@ -95,6 +95,9 @@ void vector_finish(struct vectoriser *v);
 void vector_trips(struct printer *printer, struct stmt *loop);
 void vector_declare_counter(struct printer *printer, const struct stmt *loop);
 
+/* The same, up to `NAME_end`, in less code: for the few trips that wider steps leave. */
+void vector_end(struct printer *printer, struct stmt *loop);
+
 /* vector_tile.c: all trips of a loop that is `in_tile`. */
 void vector_tiles(struct printer *printer, struct stmt *rows);
 

@@ -109,8 +109,7 @@ static bool masks_its_ends(struct printer *printer, struct stmt *loop)
     return isa->least_masked_bytes;
 }
 
-/* Up to trip `NAME_end`, which is less than a group of interleaved vectors away. */
-static void write_end(struct printer *printer, struct stmt *loop)
+void vector_end(struct printer *printer, struct stmt *loop)
 {
     const char *name = variable_name(printer, loop->variable);
     put(printer->out, "if (%s_trip < %s_end) {", name, name);
@@ -123,7 +122,7 @@ static void write_end(struct printer *printer, struct stmt *loop)
         vector_finish(&v);
         put(v.out, "%s_trip = %s_end;", name, name);
     } else {
-        if (loop->lanes->vectors > 1)
+        if (loop->lanes->vectors > 1 || loop->lanes->rows > 1)
             write_vectors(printer, loop, 1);
         put(printer->out, "for (; %s_trip < %s_end; %s_trip++) {", name, name, name);
         vector_declare_counter(printer, loop);
@@ -175,7 +174,7 @@ void vector_trips(struct printer *printer, struct stmt *loop)
     if (store)
         write_aligning_end(printer, loop, store);
     write_vectors(printer, loop, loop->lanes->vectors);
-    write_end(printer, loop);
+    vector_end(printer, loop);
     put(printer->out, "}");
 }
 

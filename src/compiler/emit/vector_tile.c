@@ -91,6 +91,7 @@ void vector_tiles(struct printer *printer, struct stmt *rows)
     put(out, "for (u64 %s_trip = 0; %s_trip < %s_trips; %s_trip++) {", row, row, row, row);
     vector_declare_counter(printer, rows);
     put(out, "u64 %s_trip = %s_trip < %s_tiled ? %s_tiled : 0;", column, row, row, column);
-    vector_trips(printer, loop);
+    put(out, "const u64 %s_end = %s_trips;", column, column);
+    vector_end(printer, loop);
     put(out, "}");
 }

@@ -2,11 +2,6 @@
  * What they index is then known: `a[x + dx[q]]` is contiguous, and `t[opposite[q]]` a variable. */
 #include "compiler/front/lower.h"
 
-static CXType cursor_type(CXCursor cursor)
-{
-    return clang.getCanonicalType(clang.getCursorType(cursor));
-}
-
 /* Its initialiser; the null cursor if it is no such table. */
 static CXCursor entries_of(CXCursor variable)
 {
