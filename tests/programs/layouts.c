@@ -3,6 +3,7 @@
 #include "check.h"
 
 #include <math.h>
+#include <sys/mman.h>
 
 static void *filled_bytes(size_t count)
 {
@@ -54,6 +55,28 @@ static void nearest(int n, int size, int count)
     show(__func__, firsts, sizeof *firsts * n);
     free(points);
     free(firsts);
+}
+
+/* The search's first value is no index, and the page before the array is not there. */
+static void found(int count)
+{
+    const size_t page = 65536;
+    char *block = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED || mprotect(block, page, PROT_NONE))
+        abort();
+    static float results[100];
+    float *marks = (float *)(block + page);
+    FILL(float, marks, count);
+#pragma omp parallel for /* anywhere, perhaps */
+    for (int i = 0; i < 100; i++) {
+        int last = -1;
+        for (int k = 0; k < count; k++)
+            if (marks[k] > (float)i)
+                last = k;
+        results[i] = last < 0 ? 0 : marks[last];
+    }
+    SHOW(results);
+    munmap(block, 2 * page);
 }
 
 static int clamp(int value, int least, int most)
@@ -155,6 +178,7 @@ int main(void)
         flattened(SIZES[i], 9);
         neighbours(SIZES[i]);
         lattice(SIZES[i]);
+        found(i);
     }
     product(530, 40, 3);   /* more than one strip of rows */
     product(9, 33, 17000); /* more than the workspace holds */

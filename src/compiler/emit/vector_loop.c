@@ -167,7 +167,8 @@ void vector_trips(struct printer *printer, struct stmt *loop)
     const char *name = variable_name(printer, loop->variable);
     target->streamed = store && may_stream(printer->kernel, loop, store) ? store : NULL;
     if (target->streamed)
-        put(printer->out, "written += %s_trips * %d;", name, type_bytes(store->value->type));
+        put(printer->out, "written += (%s_trips - %s_trip) * %d;", name, name,
+            type_bytes(store->value->type));
     put(printer->out, store ? "while (%s_trip < %s_trips) {" : "if (%s_trip < %s_trips) {", name,
         name);
     put(printer->out, "u64 %s_end = %s_trips;", name, name);
