@@ -1,7 +1,10 @@
-/* In MPI_Finalize, MPICH 4.0 on UCX waits for each peer to acknowledge a flush, and then stops
- * answering. A rank that acknowledged one while still at work therefore never gets its own. So all
- * first meet at the launcher's barrier (PMI 1's wire protocol), where none of them calls MPI. */
+/* In MPI_Finalize, MPICH before 4.2 on UCX waits for each peer to acknowledge a flush, and then
+ * stops answering, so that between hosts a slower rank may wait for ever (pmodels/mpich#6596). Such
+ * a job therefore takes its leave of the launcher itself, in PMI 1's wire protocol: all meet at its
+ * barrier, after which no message is under way, and then each says that it has finished. */
 #include "backends/mpi/farewell.h"
+
+#include "base/common.h"
 
 #include <errno.h>
 #include <mpi.h>
@@ -13,19 +16,26 @@ static int launcher = -1;
 void farewell_prepare(void)
 {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
-    const char *descriptor = getenv("PMI_FD");
-    launcher = descriptor && getenv("MPI_LOCALNRANKS") ? (int)strtol(descriptor, NULL, 10) : -1;
+    const char *descriptor = getenv("PMI_FD"), *here = getenv("MPI_LOCALNRANKS"),
+               *all = getenv("PMI_SIZE");
+    if (descriptor && here && all && !same_text(here, all))
+        launcher = (int)strtol(descriptor, NULL, 10);
 #endif
 }
 
-void farewell(void)
+static bool ask(const char *line)
 {
-    static const char ARRIVAL[] = "cmd=barrier_in\n";
-    if (launcher < 0 || send(launcher, ARRIVAL, sizeof ARRIVAL - 1, MSG_NOSIGNAL) < 0)
-        return;
+    if (send(launcher, line, strlen(line), MSG_NOSIGNAL) < 0)
+        return false;
     for (char letter = 0; letter != '\n';) {
         ssize_t count = recv(launcher, &letter, 1, 0);
         if (count == 0 || (count < 0 && errno != EINTR))
-            return;
+            return false;
     }
+    return true;
+}
+
+bool farewell(void)
+{
+    return launcher >= 0 && ask("cmd=barrier_in\n") && ask("cmd=finalize\n");
 }

@@ -2,10 +2,12 @@
 #ifndef YOKE_BACKENDS_MPI_FAREWELL_H
 #define YOKE_BACKENDS_MPI_FAREWELL_H
 
+#include <stdbool.h>
+
 /* Before the program can change its environment. */
 void farewell_prepare(void);
 
-/* On every rank, just before MPI_Finalize. */
-void farewell(void);
+/* On every rank. Returns whether it has stood in for MPI_Finalize. */
+bool farewell(void);
 
 #endif

@@ -92,8 +92,8 @@ static bool start(int *rank, int *size, struct yoke_status *status)
 static void *finalize(void *unused)
 {
     MPI_Type_free(&unit);
-    farewell();
-    MPI_Finalize();
+    if (!farewell())
+        MPI_Finalize();
     return unused;
 }
 
