@@ -49,7 +49,7 @@ timed() {
 # build_rivals NAME SOURCE [FLAGS]: leaves them in RIVALS. The one by hand is checked without fused
 # multiply-add, and timed with it.
 build_rivals() {
-    local peer input=("${FLAGS[@]}" "$BENCH/programs/$2.c" "${@:3}" -lm)
+    local peer input=("${FLAGS[@]}" -w "$BENCH/programs/$2.c" "${@:3}" -lm)
     RIVALS=(gcc clang-19 yoke gcc-fast clang-19-fast polly)
     for peer in gcc clang-19; do
         $peer "${input[@]}" -o $peer

@@ -112,7 +112,7 @@ static struct command kernel_compiler(struct generator *generator, enum yoke_isa
     struct command command = host_compiler(&build->options, ROLE(MACHINE));
     bool vectorises = isa != YOKE_ISA_SCALAR && leaves_loops_to_cc(&generator->unit);
     command_add(&command, vectorises ? "-O3" : "-O2", "-std=gnu11", "-fPIC", "-fwrapv",
-                "-fno-strict-aliasing", "-fno-math-errno", "-I",
+                "-fno-strict-aliasing", "-fno-math-errno", "-falign-loops=32", "-I",
                 arena_format(build->arena, "%s/include", build->root), NULL);
     if (build_target(build)->front.fast_math)
         command_add(&command, "-ffast-math", NULL);

@@ -2,7 +2,7 @@
 #include "compiler/emit/vector.h"
 #include "compiler/ir/math.h"
 
-enum { LEAST_ALIGNED_VECTORS = 16, MOST_ALIGNED_NODES = 300 };
+enum { LEAST_ALIGNED_VECTORS = 16, MOST_ALIGNED_NODES = 300, MOST_UNROLLED_NODES = 20 };
 
 int vector_lanes(const struct isa *isa, const struct lanes *lanes)
 {
@@ -196,10 +196,21 @@ static void write_packed(struct printer *printer, struct stmt *loop)
     put(printer->out, "}");
 }
 
+/* As over a row of a sparse matrix, where the loop's own instructions are a third of all. */
+static bool is_short_list(struct kernel *kernel, struct stmt *loop)
+{
+    return loop->kind == STMT_FOR && loop->value && !loop->first->stable && loop->body &&
+           !loop->body->next && loop->body->kind == STMT_ASSIGN &&
+           all_exprs(kernel, loop->body).count <= MOST_UNROLLED_NODES;
+}
+
 bool vector_override(struct printer *printer, struct stmt *stmt)
 {
-    if (!stmt->lanes && !stmt->in_tile)
+    if (!stmt->lanes && !stmt->in_tile) {
+        if (is_short_list(printer->kernel, stmt))
+            put(printer->out, "_Pragma(\"GCC unroll 2\")");
         return false;
+    }
     put(printer->out, "{");
     scalar_own_range(printer, stmt);
     if (stmt->in_tile) {
