@@ -36,14 +36,28 @@ static inline int yoke_within(i64 number, int most)
 #define yoke_blend_bits(mask, yes, no)                                                             \
     ((__typeof__(yes))(((mask) & (__typeof__(mask))(yes)) | (~(mask) & (__typeof__(mask))(no))))
 
-/* Lane by lane, so that a masked lane never touches memory. */
+/* Whether reading all these bytes is as safe as reading one. AddressSanitizer would report the
+ * others, and so would Arm's memory tags. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) || !defined(__x86_64__)
+#define yoke_in_one_page(address, bytes) 0
+#else
+#define yoke_in_one_page(address, bytes) ((u64)(address) % 4096 <= 4096 - (bytes))
+#endif
+
+/* An idle lane never touches a page that no active one does, and gets any value. */
 #define yoke_load_lanes(type, address, mask)                                                       \
     ({                                                                                             \
         type yoke_r = {0};                                                                         \
-        YOKE_EACH_LANE (yoke_r) {                                                                  \
-            if ((mask)[lane])                                                                      \
-                yoke_r[lane] = (address)[lane];                                                    \
-        }                                                                                          \
+        if (__builtin_expect(yoke_in_one_page(address, sizeof yoke_r) && yoke_any(mask), 1))       \
+            yoke_r = *(type##u *)(address);                                                        \
+        else                                                                                       \
+            YOKE_EACH_LANE (yoke_r) {                                                              \
+                if ((mask)[lane])                                                                  \
+                    yoke_r[lane] = (address)[lane];                                                \
+            }                                                                                      \
         yoke_r;                                                                                    \
     })
 #define yoke_store_lanes(address, mask, value)                                                     \
@@ -123,6 +137,13 @@ typedef f64 yoke_pd __attribute__((vector_size(32)));
         __typeof__((yes) + (no)) yoke_b;                                                           \
         __asm__("vblendvps %3, %2, %1, %0" : "=x"(yoke_b) : "x"(no), "x"(yes), "x"(mask));         \
         yoke_b;                                                                                    \
+    })
+/* The low halves of four 8-byte lanes, for which gcc would take five shuffles. */
+#define yoke_low_halves(type, v)                                                                   \
+    ({                                                                                             \
+        type yoke_h;                                                                               \
+        __asm__("vextractf128 $1, %1, %0; vshufps $0x88, %0, %x1, %0" : "=&x"(yoke_h) : "x"(v));   \
+        yoke_h;                                                                                    \
     })
 /* Both halves of an 8-byte mask lane agree, so the 4-byte instructions serve either width. */
 #define yoke_load_masked(type, carrier, lane_bits, address, mask)                                  \

@@ -145,6 +145,87 @@ static void neighbours(int n)
     free(force);
 }
 
+/* Vectors take their trips in turn, and lanes that have left must stop counting. */
+static void roots(int n, int most)
+{
+    double *numbers = zeroed(n, sizeof *numbers);
+    int *counts = zeroed(n, sizeof *counts);
+    FILL(double, numbers, n);
+#pragma omp parallel for /* anywhere */
+    for (int i = 0; i < n; i++) {
+        double square = fabs(numbers[i]), root = 1;
+        int steps = -2;
+        while (steps < most && fabs(root * root - square) > 1e-9) {
+            root = (root + square / root) / 2;
+            steps++;
+        }
+        numbers[i] = root;
+        counts[i] = steps;
+    }
+    show(__func__, numbers, sizeof *numbers * n);
+    show(__func__, counts, sizeof *counts * n);
+    free(numbers);
+    free(counts);
+}
+
+/* With one trip a loop may read what it has just written, at an address that stays put. */
+static void scaled(int n, int shift)
+{
+    float *row = zeroed(n + shift, sizeof *row), *copy = zeroed(n, sizeof *copy);
+    FILL(float, row, n + shift);
+#pragma omp parallel for /* anywhere, perhaps */
+    for (int i = 0; i < n; i++) {
+        row[i + shift] += 1;
+        copy[i] = row[i + shift] * row[0];
+    }
+    show(__func__, copy, sizeof *copy * n);
+    free(row);
+    free(copy);
+}
+
+/* Idle lanes point into pages that are not there, before the bytes and after them. */
+static void fenced(int margin)
+{
+    const int page = 65536, n = page + 2 * margin;
+    uint8_t *block = mmap(NULL, 3 * (size_t)page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED || mprotect(block + page, page, PROT_READ | PROT_WRITE))
+        abort();
+    uint8_t *bytes = block + page;
+    float *weights = zeroed(n, sizeof *weights);
+    for (int i = 0; i < page; i++) {
+        bytes[i] = (uint8_t)next_number();
+        weights[i + margin] = (float)(i % 50 != 7);
+    }
+#pragma omp parallel for /* anywhere, perhaps */
+    for (int i = 0; i < n; i++)
+        if (weights[i] > 0)
+            weights[i] *= (float)bytes[i - margin];
+    show(__func__, weights, sizeof *weights * n);
+    munmap(block, 3 * (size_t)page);
+    free(weights);
+}
+
+/* Copying the first member changes the subscript of the second. */
+static void hops(int n)
+{
+    struct stop {
+        int next;
+        float fare;
+    } *stops = zeroed(n, sizeof *stops);
+    float *fares = zeroed(n, sizeof *fares);
+    for (int i = 0; i < n; i++)
+        stops[i] = (struct stop){(int)(next_number() % n), (float)i};
+#pragma omp parallel for /* anywhere, perhaps */
+    for (int i = 0; i < n; i++) {
+        struct stop at = stops[i];
+        at = stops[(unsigned)at.next % (unsigned)n];
+        fares[i] = at.fare + (float)at.next / 128;
+    }
+    show(__func__, fares, sizeof *fares * n);
+    free(stops);
+    free(fares);
+}
+
 static const int ACROSS[] = {0, 1, 0, -1, 0, 1, -1}, OPPOSITE[7] = {0, 3, 4, 1, 2, 6, 5};
 static const signed char PAIRS[7][2] = {{1, -2}, {3}, {5, 6}, {(signed char)200, 7}, {8, 9}};
 static const short NAMED[7] = {[3] = 4, 5, [1] = 2};
@@ -179,7 +260,12 @@ int main(void)
         neighbours(SIZES[i]);
         lattice(SIZES[i]);
         found(i);
+        hops(SIZES[i]);
+        roots(SIZES[i], 3 * i - 2);
+        scaled(SIZES[i], 1);
+        fenced(SIZES[i]);
     }
+    scaled(1, 0);
     product(530, 40, 3);   /* more than one strip of rows */
     product(9, 33, 17000); /* more than the workspace holds */
     nearest(33, 33000, 3);

@@ -168,10 +168,38 @@ static void write_neighbours(struct generator *g)
     write_result(g, sum);
 }
 
+/* An iteration in registers, whose count of steps may be wanted after it. */
+static void write_recurrence(struct generator *g)
+{
+    const struct array *read = read_only(g);
+    const char *x = TEXT(g, "x%d", ++g->names), *steps = TEXT(g, "steps%d", g->names),
+               *last = TEXT(g, "last%d", g->names), *real = any_word(g, "float double");
+    line(g, "%s %s = (%s)%s / 7 + (%s)%s;", real, x, real, any_element(g, read).text, real,
+         g->counters.items[g->counters.count - 1].text);
+    line(g, "%s %s = %s, %s = -1;", any_word(g, "int int long unsigned"), steps,
+         any_word(g, "0 2 step"), last);
+    line(g, "%s", one_in(g, 3) ? TEXT(g, "if (%s)", any_condition(g, 0)) : "");
+    line(g, "while (%s < %s && %s * %s > 2) {", steps, any_word(g, "1 9 40 n"), x, x);
+    line(g, "%s = %s * %s;", x, x, any_word(g, "0.5F 0.75 -0.9F"));
+    int kind = below(g, 4);
+    if (kind == 0)
+        line(g, "if (%s > 3 && %s < 4) break;", x, x);
+    line(g, "%s += %s;", steps, any_word(g, "1 1 1 2"));
+    if (kind == 1)
+        line(g, "if (%s < -3) break;", x);
+    if (kind == 2)
+        line(g, "if (%s > 5) %s;", x,
+             one_in(g, 2) ? TEXT(g, "%s++", last) : TEXT(g, "%s = p", last));
+    line(g, "}");
+    write_result(g, (struct term){TEXT(g, "((unsigned)%s * 3U + (%s > 0)%s)", last, x,
+                                       one_in(g, 4) ? "" : TEXT(g, " + 8U * (unsigned)%s", steps)),
+                                  U32, 0});
+}
+
 void write_idiom(struct generator *g)
 {
-    static void (*const IDIOMS[])(struct generator *) = {write_inner_sum, write_inner_sum,
-                                                         write_window,    write_window,
-                                                         write_search,    write_neighbours};
+    static void (*const IDIOMS[])(struct generator *) = {
+        write_inner_sum, write_inner_sum,  write_window,    write_window,
+        write_search,    write_neighbours, write_recurrence};
     IDIOMS[below(g, COUNT(IDIOMS))](g);
 }

@@ -87,6 +87,7 @@ static bool try_counter(struct kernel *kernel, struct stmt *loop, struct stmt **
     struct expr *counter = ir_variable(kernel, loop->variable);
     loop->first = ir_variable(kernel, variable);
     loop->step = step;
+    loop->update = update;
     loop->descends = side;
     loop->never_wraps =
         update->value->op != OP_CAST && type_is_signed(variable->type) && !kernel->signed_wraps;

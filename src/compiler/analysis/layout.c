@@ -6,6 +6,7 @@
 #include "compiler/analysis/hoist.h"
 #include "compiler/analysis/liveness.h"
 #include "compiler/analysis/packing.h"
+#include "compiler/analysis/recurrence.h"
 #include "compiler/analysis/reduction.h"
 #include "compiler/analysis/stage.h"
 #include "compiler/analysis/straighten.h"
@@ -82,6 +83,9 @@ static bool suits_cc(struct kernel *kernel, const struct variance *variance)
 static int vectors_for(struct kernel *kernel, const struct stmt *loop, const struct lanes *lanes)
 {
     int size = all_exprs(kernel, loop->body).count;
+    struct variance variance = variance_of(kernel, loop, NULL, lanes);
+    if (size <= 200 && has_only_recurrences(kernel, &variance))
+        return 3;
     if (list_has_loop(loop->body))
         return size > 600 ? 1 : 2;
     if (size > 60 || lanes->has_in_order)

@@ -13,7 +13,7 @@ struct isa {
     char mvec_letter;       /* in libmvec's names; 0 if libmvec has none for it */
     int least_masked_bytes; /* the narrowest element that it moves under a mask; 0 if none */
     bool has_bit_masks;
-    bool rounds, blends, streams, widens, narrows;
+    bool rounds, blends, streams, widens, narrows, halves;
 };
 
 extern const struct isa ISAS[YOKE_ISA_COUNT];

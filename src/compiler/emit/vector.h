@@ -36,10 +36,13 @@ struct vectoriser {
     const struct stmt *loop, *row_loop; /* `row_loop` is null outside a tile */
     const struct lanes *layout;
     struct variance variance;
+    struct variable_set widened; /* see mask_widened */
     int lanes, rows, vectors;
+    int first_vector;           /* those before it are left out for now */
     int names;                  /* temporaries and masks so far */
     const struct stmt *skipped; /* a list that no active lane runs */
     const struct stage *stage;  /* of the inner loop being written */
+    expr_list invariants;       /* worked out before the first pass */
 
     /* Of tiles that may overlap: the mask of the lanes that store, and how many rows do not. */
     int fresh_lanes;
@@ -47,17 +50,22 @@ struct vectoriser {
 };
 
 #define EACH_COPY(v, copy, in_force)                                                               \
-    for (struct copy copy = {0, 0, in_force}; (copy).row < (v)->rows;                              \
+    for (struct copy copy = {0, (v)->first_vector, in_force}; (copy).row < (v)->rows;              \
          (copy).vector = ((copy).vector + 1) % (v)->vectors, (copy).row += !(copy).vector)
 
 /* vector_expr.c. These return the name of a temporary, or text that is as cheap. */
 const char *vector_type(const struct vectoriser *v, enum type type);
+enum type vector_held_type(const struct vectoriser *v, const struct variable *variable);
 const char *vector_temporary(struct vectoriser *v, enum type type, const char *value);
 const char *vector_name(const struct vectoriser *v, const struct variable *variable,
                         struct copy copy);
 const char *vector_value(struct vectoriser *v, struct expr *expr, struct copy copy);
 const char *row_value(const struct vectoriser *v, const struct expr *expr, int row); /* a scalar */
 const char *vector_repeated(struct vectoriser *v, enum type type, const char *scalar);
+
+/* vector_invariant.c. At least two trips must follow the declarations. */
+void vector_declare_invariants(struct vectoriser *v);
+const char *vector_invariant(const struct vectoriser *v, const struct expr *expr); /* or null */
 
 /* vector_convert.c. Neither type is TYPE_TRUTH. */
 const char *vector_convert(struct vectoriser *v, enum type to, enum type from, const char *value);
@@ -75,6 +83,10 @@ const char *mask_for_width(struct vectoriser *v, const char *mask, enum type typ
 const char *mask_blend(struct vectoriser *v, enum type type, const char *mask, const char *yes,
                        const char *no);
 const char *mask_as_number(struct vectoriser *v, enum type type, const char *mask);
+
+/* The narrow integers that an inner loop only sets to one value for all lanes, as it does a count
+ * of steps or the index of a minimum. Held as wide as a mask, they spare narrowing it each time. */
+struct variable_set mask_widened(const struct vectoriser *v);
 
 /* vector_memory.c */
 bool vector_masks_natively(const struct isa *isa, enum type type);

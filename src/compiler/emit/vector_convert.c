@@ -45,6 +45,10 @@ const char *vector_convert(struct vectoriser *v, enum type to, enum type from, c
                                 TEXT(v->out, "yoke_convert(%s, %s, %s, %s, %s, %s)", instruction,
                                      vector_type(v, to), vector_carrier(v, to),
                                      vector_type(v, from), vector_carrier(v, from), value));
+    if (v->target->isa->halves && source == 8 && target == 4 && !type_is_float(to) &&
+        !type_is_float(from))
+        return vector_temporary(v, to,
+                                TEXT(v->out, "yoke_low_halves(%s, %s)", vector_type(v, to), value));
     /* gcc converts lane by lane if the width more than doubles or halves. */
     if (target > 2 * source || 2 * target < source) {
         enum type between = type_signed_of_bytes(target > source ? 2 * source : source / 2);

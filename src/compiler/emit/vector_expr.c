@@ -7,6 +7,11 @@ const char *vector_type(const struct vectoriser *v, enum type type)
     return type == TYPE_TRUTH ? mask_type(v) : TEXT(v->out, "%sx%d", type_name(type), v->lanes);
 }
 
+enum type vector_held_type(const struct vectoriser *v, const struct variable *variable)
+{
+    return set_has(&v->widened, variable) ? TYPE_I64 : variable->type;
+}
+
 const char *vector_temporary(struct vectoriser *v, enum type type, const char *value)
 {
     const char *name = TEXT(v->out, "t%d", ++v->names);
@@ -26,8 +31,10 @@ const char *vector_name(const struct vectoriser *v, const struct variable *varia
 
 const char *row_value(const struct vectoriser *v, const struct expr *expr, int row)
 {
-    if (!expr_varies(&v->variance, expr))
-        return scalar_expr(v->printer, expr);
+    if (!expr_varies(&v->variance, expr)) {
+        const char *invariant = vector_invariant(v, expr);
+        return invariant ? invariant : scalar_expr(v->printer, expr);
+    }
     if (expr->variable)
         return TEXT(v->out, "((%s)%s)", type_name(expr->type),
                     vector_name(v, expr->variable, (struct copy){.row = row}));
@@ -86,7 +93,8 @@ const char *vector_value(struct vectoriser *v, struct expr *expr, struct copy co
     if (expr->variable == v->loop->variable)
         return counter_lanes(v, expr->type, copy);
     if (expr->variable)
-        return vector_name(v, expr->variable, copy);
+        return vector_convert(v, expr->variable->type, vector_held_type(v, expr->variable),
+                              vector_name(v, expr->variable, copy));
     if (expr->op == OP_LOAD)
         return vector_load(v, expr, copy);
 

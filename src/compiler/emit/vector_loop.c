@@ -23,6 +23,7 @@ struct vectoriser vector_start(struct printer *printer, const struct stmt *loop,
                            .lanes = vector_lanes(target->isa, loop->lanes),
                            .rows = row_loop ? loop->lanes->rows : 1,
                            .vectors = vectors};
+    v.widened = mask_widened(&v);
     for (int i = 0; i < v.layout->sums.count; i++) {
         struct lane_sum sum = v.layout->sums.items[i];
         struct expr *identity = reduction_identity(printer->kernel, sum.reduction, sum.variable);
@@ -63,6 +64,7 @@ static void write_vectors(struct printer *printer, const struct stmt *loop, int 
         vectors * vector_lanes(((struct vector_target *)printer->context)->isa, loop->lanes);
     put(printer->out, "if (%s_end - %s_trip >= %d) {", name, name, width);
     struct vectoriser v = vector_start(printer, loop, NULL, vectors);
+    vector_declare_invariants(&v);
     put(v.out, "for (; %s_trip <= %s_end - %d; %s_trip += %d) {", name, name, width, name, width);
     vector_body(&v);
     put(v.out, "}");

@@ -132,3 +132,26 @@ const char *mask_as_number(struct vectoriser *v, enum type type, const char *mas
             : vector_temporary(v, whole, TEXT(v->out, "-%s", mask_for_width(v, mask, whole)));
     return vector_convert(v, type, whole, ones);
 }
+
+struct variable_set mask_widened(const struct vectoriser *v)
+{
+    struct variable_set widened = {0};
+    if (in_bits(v) || lane_type(v) != TYPE_I64)
+        return widened;
+    stmt_list all = all_stmts(v->printer->kernel, v->loop->body);
+    for (int i = 0; i < all.count; i++) {
+        if (stmt_is_loop(all.items[i])) {
+            struct variable_set assigned = assigned_in(all.items[i]->body);
+            set_join(&widened, &assigned);
+        }
+    }
+    for (int i = 0; i < all.count; i++) {
+        const struct stmt *stmt = all.items[i];
+        if (stmt->variable && (stmt->kind != STMT_ASSIGN || stmt->variable->type != TYPE_I32 ||
+                               (expr_varies(&v->variance, stmt->value) & BY_LANE)))
+            set_remove(&widened, stmt->variable);
+    }
+    for (int i = 0; i < v->layout->sums.count; i++)
+        set_remove(&widened, v->layout->sums.items[i].variable);
+    return widened;
+}

@@ -1,4 +1,5 @@
 /* Writes statements in lanes, turning branches that lanes disagree on into masks. */
+#include "compiler/analysis/recurrence.h"
 #include "compiler/analysis/reduction.h"
 #include "compiler/emit/vector.h"
 
@@ -8,8 +9,10 @@ struct flow {
     int mask;      /* of the active lanes; 0 if all are */
     int loop_mask; /* of the lanes still in the innermost loop; 0 if they leave together */
     struct variable_set kept; /* what idle lanes still need */
+    const struct stmt *count; /* an assignment that in effect adds one to its variable */
 };
 
+static void write_stmt(struct vectoriser *v, struct stmt *stmt, const struct flow *flow);
 static void write_list(struct vectoriser *v, struct stmt *list, const struct flow *flow);
 
 static bool needs_copy(const struct vectoriser *v, const struct variable *variable,
@@ -36,14 +39,39 @@ static void write_assign(struct vectoriser *v, const struct variable *variable, 
             continue;
         const char *name = vector_name(v, variable, copy), *text;
         if (variable_varies(&v->variance, variable) & BY_LANE) {
-            text = vector_value(v, value, copy);
+            enum type type = vector_held_type(v, variable);
+            text = type == variable->type ? vector_value(v, value, copy)
+                                          : vector_repeated(v, type, row_value(v, value, copy.row));
             if (flow->mask && set_has(&flow->kept, variable))
-                text = mask_blend(v, variable->type, mask_name(v, flow->mask, copy), text, name);
+                text = mask_blend(v, type, mask_name(v, flow->mask, copy), text, name);
         } else {
             text = row_value(v, value, copy.row);
         }
         put(v->out, "%s = %s;", name, text);
     }
+}
+
+/* A mask's lanes are -1, so subtracting it counts, in one instruction. */
+static void write_count(struct vectoriser *v, const struct variable *variable, int mask)
+{
+    enum type type = vector_held_type(v, variable);
+    EACH_COPY (v, copy, mask) {
+        const char *ones = mask_for_width(v, mask_name(v, mask, copy), type);
+        put(v->out, "%s -= %s;", vector_name(v, variable, copy), ones);
+    }
+}
+
+static bool counts_lanes(const struct vectoriser *v, const struct stmt *stmt,
+                         const struct flow *flow)
+{
+    if (stmt->kind != STMT_ASSIGN || !flow->mask || v->target->isa->has_bit_masks ||
+        stmt->variable->type != TYPE_I32 ||
+        !(variable_varies(&v->variance, stmt->variable) & BY_LANE))
+        return false;
+    const struct expr *sum = stmt->value;
+    return stmt == flow->count ||
+           (sum->op == OP_ADD && sum->operands[0]->variable == stmt->variable &&
+            sum->operands[1]->op == OP_CONSTANT && sum->operands[1]->integer == 1);
 }
 
 /* An idle lane's term is the zero that changes no sum, not even another zero's sign. */
@@ -175,11 +203,32 @@ static void open_for(struct vectoriser *v, const struct stmt *loop)
         name, scalar_expr(v->printer, loop->step));
 }
 
+static void write_in_turn(struct vectoriser *v, struct stmt *list, const struct flow *flow)
+{
+    for (int vector = 0, all = v->vectors; vector < all; vector++) {
+        v->first_vector = vector;
+        v->vectors = vector + 1;
+        for (struct stmt *stmt = list; stmt; stmt = stmt->next)
+            write_stmt(v, stmt, flow);
+    }
+    v->first_vector = 0;
+    put(v->out, "if (!%s) break;", any_active(v, flow->mask));
+}
+
+/* A variable that is needed after its loop is up to date all through it. */
+static const struct stmt *count_of(const struct stmt *loop)
+{
+    bool counts = loop->update && set_has(&loop->live_after, loop->update->variable) &&
+                  loop->step->op == OP_CONSTANT && loop->step->integer == 1;
+    return counts ? loop->update : NULL;
+}
+
 static void write_loop(struct vectoriser *v, struct stmt *loop, const struct flow *flow)
 {
     struct kernel *kernel = v->printer->kernel;
     struct flow inner = *flow;
     inner.loop_mask = 0;
+    inner.count = count_of(loop);
     if (vector_stages(v, loop, flow->mask)) {
         vector_open_stage(v, loop);
         write_list(v, loop->body, &inner);
@@ -204,7 +253,10 @@ static void write_loop(struct vectoriser *v, struct stmt *loop, const struct flo
         }
         put(v->out, "if (!%s) break;", any_active(v, inner.mask));
     }
-    write_list(v, loop->body, &inner);
+    if (is_recurrence(&v->variance, loop))
+        write_in_turn(v, loop->body, &inner);
+    else
+        write_list(v, loop->body, &inner);
     if (counts_in_lanes)
         write_assign(v, loop->variable,
                      ir_binary(kernel, OP_ADD, ir_variable(kernel, loop->variable),
@@ -229,6 +281,8 @@ static void write_stmt(struct vectoriser *v, struct stmt *stmt, const struct flo
     scalar_line_mark(v->printer, stmt->line);
     if (stmt->kind == STMT_ASSIGN && set_has(&v->layout->in_order, stmt->variable))
         write_in_order(v, stmt, flow);
+    else if (counts_lanes(v, stmt, flow))
+        write_count(v, stmt->variable, flow->mask);
     else if (stmt->kind == STMT_ASSIGN)
         write_assign(v, stmt->variable, stmt->value, flow);
     else if (stmt->kind == STMT_STORE)
@@ -288,7 +342,8 @@ void vector_declare(struct vectoriser *v)
         EACH_COPY (v, copy, 0)
             if (varies && set_has(&fresh, variable) && needs_copy(v, variable, copy))
                 put(v->out, "%s %s = {0};",
-                    varies & BY_LANE ? vector_type(v, variable->type) : type_name(variable->type),
+                    varies & BY_LANE ? vector_type(v, vector_held_type(v, variable))
+                                     : type_name(variable->type),
                     vector_name(v, variable, copy));
     }
 }

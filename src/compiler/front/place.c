@@ -309,11 +309,26 @@ place_list place_parts(struct lowering *lower, struct place place)
     return parts;
 }
 
+/* It keeps the subscripts themselves, since one 64-bit variable would halve a float loop's lanes.
+ */
+static struct expr *pinned_offset(struct lowering *lower, struct expr *offset)
+{
+    if (offset->stable)
+        return offset;
+    if (offset->type != TYPE_I64 ||
+        (offset->op != OP_ADD && offset->op != OP_MULTIPLY && offset->op != OP_CAST))
+        return in_temporary(lower, offset);
+    struct expr *operands[3] = {0};
+    for (int i = 0; i < offset->operand_count; i++)
+        operands[i] = pinned_offset(lower, offset->operands[i]);
+    return ir_rebuild(lower->kernel, offset, operands);
+}
+
 /* Copying a member may change what a subscript reads, as in a[a[i].next] = b. */
 static struct place pinned(struct lowering *lower, struct place place)
 {
-    if (place.kind == PLACE_MEMORY && !place.offset->stable)
-        place.offset = in_temporary(lower, place.offset);
+    if (place.kind == PLACE_MEMORY)
+        place.offset = pinned_offset(lower, place.offset);
     return place;
 }
 

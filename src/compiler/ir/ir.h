@@ -207,7 +207,8 @@ struct stmt {
 
     /* A FOR is either a dimension, whose range of iterations comes from the launch and which has
      * no `value`, or has the value `counter < limit` or `limit < counter`, or those with <=. */
-    int dimension; /* -1 if it is none */
+    int dimension;             /* -1 if it is none */
+    const struct stmt *update; /* it keeps the variable that the counter stands for; or null */
     bool descends;
     bool never_wraps;                /* it would be undefined */
     bool is_atomic;                  /* a STORE, with the load of the same element in its value */
