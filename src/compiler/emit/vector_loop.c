@@ -96,7 +96,8 @@ void vector_declare_counter(struct printer *printer, const struct stmt *loop)
         scalar_counter_at(printer, loop, TEXT(printer->out, "%s_trip", name)));
 }
 
-/* Whether the trips that fill no vector can run as one under a mask, at about its usual cost. */
+/* Whether the trips that fill no vector can run as one under a mask, at about its usual cost. On
+ * AMD's processors, a masked store of AVX2 costs more than a few short scalar trips. */
 static bool masks_its_ends(struct printer *printer, struct stmt *loop)
 {
     const struct isa *isa = ((struct vector_target *)printer->context)->isa;
@@ -108,7 +109,8 @@ static bool masks_its_ends(struct printer *printer, struct stmt *loop)
             (pattern == PATTERN_CONTIGUOUS && !vector_masks_natively(isa, all.items[i].type)))
             return false;
     }
-    return isa->least_masked_bytes;
+    return isa->has_bit_masks ||
+           (isa->least_masked_bytes && !store_to_align(printer->kernel, loop));
 }
 
 void vector_end(struct printer *printer, struct stmt *loop)
