@@ -26,6 +26,11 @@ mkdir $TOOLS
 cp "$TESTS/hosts/ssh.sh" $TOOLS/ssh
 export PATH=$TOOLS:$PATH
 
+# Open MPI names its files by host and process number, which tests that run at once have in common.
+export TMPDIR=/run/scratch
+mkdir $TMPDIR
+mount -t tmpfs tmpfs /dev/shm
+
 # What each host's login sets. UCX would find the memory that the hosts have in common.
 export UCX_TLS=tcp,self
 declare -px UCX_TLS ASAN_OPTIONS LC_ALL >$TOOLS/profile
@@ -60,7 +65,7 @@ add_host() {
 }
 
 for n in 1 2 3; do
-    add_host $n "$WORK" "$BUILD" "$(dirname "$TESTS")" /tmp /var/tmp /dev/shm "$HOME"
+    add_host $n "$WORK" "$BUILD" "$(dirname "$TESTS")" /tmp /var/tmp $TMPDIR /dev/shm "$HOME"
 done
 HOSTS=$WORK/hosts
 printf 'node%d\n' 0 1 2 3 >"$HOSTS"

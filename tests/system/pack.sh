@@ -12,9 +12,10 @@ mv made pack
 mkdir driver
 cp "$BUILD"/softgpu/lib* driver
 
+# FFmpeg stays, with the OpenCL loader that it links, so that `yoke video` is checked too.
 cat >alone.sh <<'END'
 set -e
-for library in $(ldconfig -p | awk '/lib(jansson|csv|clang|hwloc|mpi|OpenCL|xxhash|cmocka|event|inih|lapack|edf)/ { print $NF }'); do
+for library in $(ldconfig -p | awk '/lib(jansson|csv|clang|hwloc|mpi|xxhash|cmocka|event|inih|lapack|edf)/ { print $NF }'); do
     mount --bind /dev/null "$library"
 done
 mount -t tmpfs none "$1"
