@@ -18,7 +18,8 @@ void farewell_prepare(void)
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
     const char *descriptor = getenv("PMI_FD"), *here = getenv("MPI_LOCALNRANKS"),
                *all = getenv("PMI_SIZE");
-    if (descriptor && here && all && !same_text(here, all))
+    /* UCX_TLS may put one host's ranks on the network too. */
+    if (descriptor && here && all && (!same_text(here, all) || getenv("UCX_TLS")))
         launcher = (int)strtol(descriptor, NULL, 10);
 #endif
 }
